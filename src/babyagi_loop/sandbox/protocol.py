@@ -1,0 +1,74 @@
+"""What a sandbox is given, and what it reports."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 60
+    memory_mb: int = 4096
+    processes: int = 128
+    disk_mb: int = 2048
+    output_bytes: int = 1_000_000
+
+
+@dataclass(frozen=True)
+class Mount:
+    """The program's working folder. Everything it writes lands in `writable`.
+
+    With `lower`, the folder is an overlay of `writable` on `lower` (option `userxattr`), and `scratch` is the
+    overlay's work folder. Without, it is `writable` itself.
+    """
+
+    writable: Path
+    lower: Path | None = None
+    scratch: Path | None = None
+
+
+class ToolError(Exception):
+    """Raised by a host tool; the program sees an exception of the same name and message."""
+
+
+@dataclass(frozen=True)
+class Job:
+    code: str
+    mount: Mount
+    limits: Limits = Limits()
+    today: date = field(default_factory=date.today)
+    results: Mapping[int, str] = field(default_factory=dict)
+    """The answers of earlier tasks, by task id."""
+    tools: Mapping[str, Callable[[Sequence[Any], Mapping[str, Any]], Any]] = field(default_factory=dict)
+    """Host functions by the global name that the program calls. Each takes (args, kwargs); values are JSON."""
+    tick: Callable[[], None] = lambda: None
+    """Called several times a second. Whatever it or a tool raises, ToolError aside, ends the program and is re-raised."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    output: str
+    """Standard output."""
+    error: str | None = None
+    """None after a clean exit. Else the traceback or the limit hit; its last line is the cause."""
+    stderr: str = ""
+    read: frozenset[str] = frozenset()
+    """Workspace paths that the program opened for reading, copied, moved or removed, relative and with slashes."""
+    seen: frozenset[str] = frozenset()
+    """Workspace paths that it listed ("." is the top folder) or asked the size, time or existence of."""
+    caught: tuple[str, ...] = ()
+    """The first few exceptions that the program's own `except` blocks handled, each as "Type: message"."""
+    charts: Mapping[str, str] = field(default_factory=dict)
+    """For each figure saved, by path: a digest of the plotted data, blind to titles, colours, size and bar order."""
+    seconds: float = 0
+
+
+class Sandbox(Protocol):
+    name: str
+    overlay: bool
+    """Whether a job's mount may be an overlay."""
+
+    def run(self, job: Job) -> Outcome:
+        """Run the program to its end. No process of it survives this call."""
