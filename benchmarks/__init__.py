@@ -1,0 +1,1 @@
+"""Benchmark tasks, their grader and the programs that measure the product with them."""
