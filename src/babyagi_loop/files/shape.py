@@ -1,0 +1,84 @@
+"""The shape of a file, and when two shapes suit the same program."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+MAX_SUMMARY = 600
+MAX_CATEGORIES = 30
+MAX_VALUES = 20_000
+ANY = "any"
+"""In a signature, the type of something that held no value."""
+EACH = "*"
+"""In a signature, the key of an object whose keys are data."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: str
+    """table, workbook, json, jsonl, sqlite, text, log, html, xml, pdf, image, archive, binary, empty or broken."""
+    summary: str
+    """What the model is shown, without the file's name."""
+    fields: tuple[str, ...] = ()
+    """Column, key, sheet and table names."""
+    values: frozenset[str] = frozenset()
+    """Distinct cell values, or words, in the part that was read."""
+    categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The distinct text values of each field that has few."""
+    signature: str = ""
+    """Structure without values. Compare two with `compatible`."""
+    complete: bool = True
+    """False when only the start was read, so that the file may hold other values and categories."""
+
+
+def sign(kind: str, structure: object = ANY) -> str:
+    return json.dumps([kind, structure], sort_keys=True, separators=(",", ":"))
+
+
+def compatible(old_signature: str, new_signature: str) -> bool:
+    """Whether a program written for the old file finds all it knew of, with the same types, in the new one."""
+    try:
+        (old_kind, old), (new_kind, new) = json.loads(old_signature), json.loads(new_signature)
+    except (ValueError, TypeError):
+        return old_signature == new_signature
+    return old_kind == new_kind and _fits(old, new)
+
+
+def _fits(old: Any, new: Any) -> bool:
+    if ANY in (old, new):
+        return True
+    if isinstance(old, list) and isinstance(new, list):
+        return _fits(old[0], new[0])
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return bool(old == new)
+    if EACH in old or EACH in new:
+        return all(_fits(before, after) for before in old.values() for after in new.values())
+    return all(_fits(before, new[key]) if key in new else before == ANY for key, before in old.items())
+
+
+def clip(text: str, size: int) -> str:
+    """One printable line of at most `size` characters."""
+    line = "".join(c if c.isprintable() else " " for c in text[: 4 * size]).strip()
+    return line if len(line) <= size and len(text) <= 4 * size else line[: size - 3] + "..."
+
+
+def listing(items: Iterable[str], size: int, separator: str = ", ") -> str:
+    """As many whole items as fit in about `size` characters, and how many more there are."""
+    every = list(items)
+    shown: list[str] = []
+    for item in every:
+        if (size := size - len(item) - len(separator)) < 0 and shown:
+            return f"{separator.join(shown)} and {len(every) - len(shown)} more"
+        shown.append(item)
+    return separator.join(shown)
+
+
+def bounded(values: Iterable[str]) -> frozenset[str]:
+    return frozenset(islice(dict.fromkeys(str(value) for value in values if 0 < len(value) <= 200), MAX_VALUES))
+
+
+def words(text: str) -> frozenset[str]:
+    return bounded(re.findall(r"\w+(?:[-.@:/]\w+)*", text))
