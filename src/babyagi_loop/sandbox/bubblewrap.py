@@ -1,0 +1,165 @@
+"""A sandbox made of Linux namespaces, running this machine's own Python."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
+from pathlib import Path
+
+from babyagi_loop.errors import SetupError
+
+from .channel import ENVIRONMENT, GUEST, SPARE_PROCESSES, START, StartError, converse
+from .guest import FONTS, MB, WORKSPACE
+from .probe import clear_scratch, fingerprint, supports_overlay
+from .protocol import Job, Mount, Outcome
+
+_SYSTEM = (
+    *(f"{top}/{name}" for top in ("/usr", "") for name in ("bin", "sbin", "lib", "lib32", "lib64")),
+    *("/usr/libexec", "/usr/share", "/usr/local/lib", "/etc/ld.so.cache", "/etc/alternatives"),
+)
+_NAMESPACE_SETTINGS = (
+    "kernel/apparmor_restrict_unprivileged_userns",
+    "kernel/unprivileged_userns_clone",
+    "user/max_user_namespaces",
+)
+_NAMESPACE_CURE = (
+    "This system restricts user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows "
+    "`userns`, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere raise "
+    "`user.max_user_namespaces` or set `kernel.unprivileged_userns_clone=1`. Or install Docker."
+)
+_LIST_FONTS = f"import os; os.environ['MPLCONFIGDIR'] = {WORKSPACE!r}; import matplotlib.font_manager"
+
+
+class Bubblewrap:
+    name = "bubblewrap"
+
+    def __init__(self, cache: Path) -> None:
+        program = shutil.which("bwrap")
+        if not program:
+            raise SetupError(
+                "Programs run only in a sandbox, and bubblewrap is not installed. Install it (Debian and Ubuntu: "
+                "`sudo apt install bubblewrap`; Fedora: `sudo dnf install bubblewrap`), or start Docker."
+            )
+        self._program = program
+        self._python = _python_arguments()
+        self._folder = cache.absolute() / f"bubblewrap-{_machine(program, self._python)}"
+        self._options = self._known_options()
+        # The guest is mounted read-only, so only the host can save it being compiled for every program.
+        for source in GUEST.glob("*.py"):
+            SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+        self.overlay = supports_overlay(self.run, self._folder)
+        self._cache_fonts()
+
+    def run(self, job: Job) -> Outcome:
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                process = subprocess.Popen(
+                    self._command(job), stdin=theirs, stdout=theirs, stderr=theirs, env={}, start_new_session=True
+                )
+            try:
+                return converse(job, ours, process_ceiling=_process_ceiling(job))
+            except StartError as error:
+                restricted = re.search(r"namespace|uid map|RTM_NEW|mount proc", str(error))
+                cure = _NAMESPACE_CURE if restricted else "Put that right, or use `--sandbox docker`."
+                raise StartError(f"bubblewrap could not start ({error}). {cure}") from None
+            finally:
+                # At end of input the supervisor exits, and bwrap follows once the namespace is empty.
+                ours.close()
+                try:
+                    process.wait(2)
+                except subprocess.TimeoutExpired:
+                    process.kill()
+                    process.wait()
+                clear_scratch(job.mount)
+
+    def _command(self, job: Job) -> list[str]:
+        command = [self._program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"]
+        command += ["--die-with-parent", "--new-session", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
+        if "--disable-userns" in self._options:
+            command.append("--disable-userns")
+        size = ["--size", str(job.limits.disk_mb * MB)] if "--size" in self._options else []
+        command += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm", *self._python]
+        command += ["--ro-bind", str(GUEST), "/sandbox/guest", "--ro-bind-try", str(self._folder / "fonts"), FONTS]
+        command += _mount_arguments(job.mount)
+        for path in ("/proc", "/dev", "/"):
+            command += ["--remount-ro", path]
+        # -S: the .pth files of the host's environment point outside the sandbox, and cost time.
+        return [*command, "--chdir", "/sandbox", os.path.realpath(sys.executable), "-S", *START]
+
+    def _known_options(self) -> set[str]:
+        file = self._folder / "options"
+        if not file.exists():
+            usage = subprocess.run([self._program, "--help"], capture_output=True, check=False).stdout
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+                draft.write(usage)
+            os.replace(draft.name, file)
+        return set(file.read_text().split())
+
+    def _cache_fonts(self) -> None:
+        if not (self._folder / "fonts").exists():
+            with tempfile.TemporaryDirectory(dir=self._folder) as temporary:
+                draft = Path(temporary, "fonts")
+                draft.mkdir()
+                self.run(Job(_LIST_FONTS, Mount(draft)))
+                with suppress(OSError):  # Another process was first.
+                    draft.rename(self._folder / "fonts")
+
+
+def _mount_arguments(mount: Mount) -> list[str]:
+    writable = str(mount.writable.resolve())
+    if mount.lower and mount.scratch:
+        lower, scratch = str(mount.lower.resolve()), str(mount.scratch.resolve())
+        return ["--overlay-src", lower, "--overlay", writable, scratch, WORKSPACE]
+    return ["--bind", writable, WORKSPACE]
+
+
+def _python_arguments() -> list[str]:
+    """The system's libraries, this interpreter and its packages, read-only, and an environment that finds them."""
+    python = os.path.realpath(sys.executable)
+    standard = os.path.realpath(sysconfig.get_path("stdlib"))
+    sites = [path for path in sys.path if path.endswith(("/site-packages", "/dist-packages")) and os.path.isdir(path)]
+    arguments = []
+    for path in _SYSTEM:
+        if os.path.islink(path) and not path.startswith("/etc"):
+            arguments += ["--symlink", os.readlink(path), path]
+        elif os.path.exists(path):
+            arguments += ["--ro-bind", path, path]
+    # The folder above the standard library holds libpython, and a conda environment's shared libraries.
+    for path in (python, os.path.dirname(standard), *sites):
+        if not any(Path(path).is_relative_to(system) for system in _SYSTEM):
+            arguments += ["--ro-bind", path, path]
+    for name in ("python", "python3"):
+        arguments += ["--symlink", python, f"/sandbox/bin/{name}"]
+    search = {"PATH": "/sandbox/bin:/usr/bin:/bin", "PYTHONPATH": ":".join([standard, *sites])}
+    for name, value in (ENVIRONMENT | search).items():
+        arguments += ["--setenv", name, value]
+    return arguments
+
+
+def _machine(program: str, python: list[str]) -> str:
+    """Changes whenever an earlier probe, or the list of fonts, may no longer hold."""
+    settings = [Path("/proc/sys", name) for name in _NAMESPACE_SETTINGS]
+    matplotlib = find_spec("matplotlib")
+    files = [program, *([matplotlib.origin] if matplotlib and matplotlib.origin else [])]
+    return fingerprint(
+        [(file, os.stat(file).st_mtime_ns) for file in files],
+        [setting.read_text() for setting in settings if os.access(setting, os.R_OK)],
+        os.uname().release,
+        os.getuid(),
+        python,
+    )
+
+
+def _process_ceiling(job: Job) -> int:
+    """Before Linux 5.14 RLIMIT_NPROC would count the user's processes outside the sandbox too."""
+    kernel = [int(part) for part in re.findall(r"\d+", os.uname().release)[:2]]
+    return job.limits.processes + SPARE_PROCESSES if kernel >= [5, 14] else 0

@@ -1,0 +1,199 @@
+"""The host's end of the conversation with a sandbox's supervisor. Nothing that arrives is trusted."""
+
+import json
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from babyagi_loop.errors import SetupError
+
+from .guest import MB, MESSAGE_BYTES
+from .guest.limits import cause
+from .protocol import Job, Outcome, ToolError
+
+GUEST = Path(__file__).parent / "guest"
+START = ("-c", "from guest.supervisor import main; main()")
+"""The interpreter's arguments, with /sandbox as the working folder and GUEST mounted in it."""
+ENVIRONMENT = {
+    "HOME": "/tmp",
+    "USER": "sandbox",
+    "LANG": "C.UTF-8",
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "MPLBACKEND": "Agg",
+    "MPLCONFIGDIR": "/tmp/.matplotlib",
+    # A thread for each core would use up the process and memory limits of a large machine.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+}
+SPARE_PROCESSES = 16
+"""The kernel's ceiling lies this far above the limit, so that the supervisor sees the limit passed and names it."""
+
+_TICK_SECONDS = 0.1
+_START_SECONDS = 60
+_GRACE_SECONDS = 10
+_CAUGHT = 5
+
+
+class StartError(SetupError):
+    """The sandbox ended before it began the program."""
+
+
+def converse(
+    job: Job, link: socket.socket, *, unwrap: Callable[[bytes], bytes] = bytes, process_ceiling: int = 0
+) -> Outcome:
+    """Hand over the job and serve its tool calls until it ends. The caller then destroys the sandbox."""
+    limits = asdict(job.limits)
+    order = {"code": job.code, "limits": limits, "today": job.today.isoformat(), "results": dict(job.results)}
+    _send(link, json.dumps(order | _zone() | {"tools": list(job.tools), "process_ceiling": process_ceiling}))
+    started, complaint = False, ""
+    deadline = time.monotonic() + _START_SECONDS
+    # JSON takes up to six bytes for one.
+    for line in _lines(link, unwrap, job.tick, 6 * (MESSAGE_BYTES + 2 * job.limits.output_bytes)):
+        match _parse(line):
+            case {"started": True} if not started:
+                started, deadline = True, time.monotonic() + job.limits.seconds + _GRACE_SECONDS
+            case {"call": str(call)}:
+                began = time.monotonic()
+                _send(link, _serve(job, call))
+                deadline += time.monotonic() - began
+            case {"ended": dict(report)} if outcome := _outcome(job, report):
+                return outcome
+            case _:
+                complaint = f"{complaint} {line[-500:].decode(errors='replace')}".strip()[-500:]
+        if time.monotonic() > deadline:
+            if started:
+                return Outcome("", cause("seconds", limits), seconds=job.limits.seconds)
+            break
+    if not started:
+        raise StartError(complaint or "it gave no answer")
+    return Outcome("", f"The sandbox ended before the program did. {complaint}".strip())
+
+
+def _zone() -> dict[str, str]:
+    """The host's time zone by content, since an image need not have a zone database."""
+    rule = os.environ.get("TZ", "/etc/localtime").removeprefix(":")
+    file = Path("/usr/share/zoneinfo", rule)
+    return {"zone_rule": rule, "zone_file": file.read_bytes().hex() if file.is_file() else ""}
+
+
+def _send(link: socket.socket, message: str) -> None:
+    link.settimeout(_START_SECONDS)
+    try:
+        link.sendall(message.encode() + b"\n")
+    except OSError:  # The sandbox has ended, and what it wrote last says why.
+        return
+
+
+def _lines(
+    link: socket.socket, unwrap: Callable[[bytes], bytes], tick: Callable[[], None], longest: int
+) -> Iterator[bytes]:
+    """Whole lines as they arrive, and an empty one at each tick."""
+    pending = bytearray()
+    ticked = 0.0
+    while len(pending) <= longest:
+        if time.monotonic() - ticked >= _TICK_SECONDS:
+            tick()
+            ticked = time.monotonic()
+            yield b""
+        link.settimeout(_TICK_SECONDS)
+        try:
+            data = link.recv(1 << 18)
+        except TimeoutError:
+            continue
+        except OSError:
+            break
+        if not data:
+            break
+        *ends, rest = unwrap(data).split(b"\n")
+        for end in ends:
+            yield bytes(pending + end)
+            pending.clear()
+        pending += rest
+    yield bytes(pending)
+
+
+def _parse(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _serve(job: Job, call: str) -> str:
+    try:
+        match _parse(call):
+            case [str(name), list(args), dict(kwargs)] if name in job.tools:
+                value = job.tools[name](args, kwargs)
+            case _:
+                raise ToolError("the call is malformed, or nested too deeply")
+        try:
+            reply = json.dumps({"value": value})
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ToolError(f"the result of {name} is not JSON: {error}") from error
+        if len(reply) > MESSAGE_BYTES:
+            raise ToolError(f"the result of {name} is over the limit of {MESSAGE_BYTES // MB} MB")
+    except ToolError as error:
+        return json.dumps({"error": str(error)})
+    return reply
+
+
+def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
+    shape = {"output": str, "stderr": str, "notes": str, "limit": str, "overflowed": bool, "status": int}
+    if not all(isinstance(report.get(key), kind) for key, kind in (shape | {"seconds": float}).items()):
+        return None
+    paths: dict[str, set[str]] = {"read": set(), "seen": set()}
+    caught: dict[str, None] = {}
+    charts = {}
+    raised = ""
+    for line in report["notes"].split("\n"):
+        match _parse(line):
+            case ["read" | "seen" as kind, str(path)] if _inside(path):
+                paths[kind].add(path)
+            case ["chart", str(path), str(digest)] if _inside(path):
+                charts[path] = _clean(digest, 64)
+            case ["caught", str(text)] if len(caught) < _CAUGHT:
+                caught[_clean(text, 300)] = None
+            case ["error", str(text)]:
+                raised = _clean(text, 8000)
+    error = raised or _exit_error(report["status"], report["stderr"])
+    if (limit := report["limit"]) and not raised.endswith(limit):
+        error = f"{raised}\n{limit}".strip()
+    elif report["overflowed"] and not error:
+        error = cause("output_bytes", asdict(job.limits))
+    return Outcome(
+        output=report["output"],
+        error=error or None,
+        stderr=report["stderr"],
+        read=frozenset(paths["read"]),
+        seen=frozenset(paths["seen"]),
+        caught=tuple(caught),
+        charts=charts,
+        seconds=report["seconds"],
+    )
+
+
+def _exit_error(status: int, stderr: str) -> str:
+    """For a program that ended without an exception."""
+    if status == 0:
+        return ""
+    if -signal.NSIG < status < 0:
+        last = f"The program was ended by signal {-status} ({signal.strsignal(-status)})"
+    else:
+        last = f"The program exited with code {status}"
+    return f"{stderr[-500:].strip()}\n{last}".strip()
+
+
+def _inside(path: str) -> bool:
+    return bool(path) and "\0" not in path and path[0] != "/" and ".." not in PurePosixPath(path).parts
+
+
+def _clean(text: str, length: int) -> str:
+    """JSON can carry a lone surrogate, which no terminal or database accepts."""
+    return text[-length:].encode(errors="replace").decode()

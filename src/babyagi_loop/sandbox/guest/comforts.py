@@ -1,0 +1,126 @@
+"""Makes Python and its libraries behave as the author of a short, unattended program expects."""
+
+from __future__ import annotations
+
+import builtins
+import errno
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from importlib.machinery import ModuleSpec
+    from typing import Any, NoReturn
+
+    from .witness import Witness
+
+_replace = os.replace
+_default = json.JSONEncoder.default
+_iterencode = json.JSONEncoder.iterencode
+
+
+def install(witness: Witness) -> None:
+    def watch_charts(module: Any) -> None:
+        from . import charts
+
+        charts.install(module.Figure, witness)
+
+    # What was printed must survive a kill.
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    vars(builtins).update(input=_input, exit=sys.exit, quit=sys.exit)
+    vars(os).update(rename=_rename, replace=_rename)
+    json.JSONEncoder.default = _encode_value  # type: ignore[method-assign]
+    json.JSONEncoder.iterencode = _encode_keys  # type: ignore[method-assign]
+    sys.meta_path.insert(0, AfterImport({"numpy": _numpy, "pandas": _pandas, "matplotlib.figure": watch_charts}))
+
+
+class AfterImport:
+    """Adjusts a module once the program imports it, so that a program that does not pays nothing."""
+
+    def __init__(self, hooks: dict[str, Callable[[Any], None]]) -> None:
+        self._hooks = hooks
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name not in self._hooks:
+            return None
+        from importlib.machinery import PathFinder
+
+        spec = PathFinder.find_spec(name, path)
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_adjust(module: Any) -> None:
+                execute(module)
+                self._hooks[name](module)
+
+            vars(spec.loader)["exec_module"] = execute_and_adjust
+        return spec
+
+
+def _numpy(numpy: Any) -> None:
+    numpy.set_printoptions(legacy="1.25")  # [5] rather than [np.int64(5)]
+
+
+def _pandas(pandas: Any) -> None:
+    display = pandas.options.display
+    display.max_columns = display.max_colwidth = None
+    display.expand_frame_repr = False
+
+
+def _input(prompt: object = "") -> NoReturn:
+    raise EOFError("nobody can type an answer to input(); take the values from the task or from files")
+
+
+def _rename(src: Any, dst: Any, **folders: int | None) -> None:
+    """An overlay refuses to rename a folder of its lower layer, and /tmp is another device: move by parts."""
+    try:
+        _replace(src, dst, **folders)
+    except OSError as error:
+        if error.errno != errno.EXDEV or any(folders.values()):
+            raise
+    else:
+        return
+    import shutil
+
+    if os.path.isdir(src) and not os.path.islink(src):
+        if os.path.lexists(dst):
+            os.rmdir(dst)
+        os.mkdir(dst)
+        shutil.copystat(src, dst)
+        for name in os.listdir(os.fsdecode(src)):
+            _rename(os.path.join(os.fsdecode(src), name), os.path.join(os.fsdecode(dst), name))
+        os.rmdir(src)
+    else:
+        if os.path.lexists(dst):
+            os.remove(dst)
+        shutil.copy2(src, dst, follow_symlinks=False)
+        os.remove(src)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "isoformat"):
+        return value.isoformat() if value == value else None  # NaT differs from itself.
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(value, (numpy.generic, numpy.ndarray)):
+        return (value.astype(str) if value.dtype.kind == "M" else value).tolist()
+    return value
+
+
+def _encode_value(self: json.JSONEncoder, o: Any) -> Any:
+    plain = _plain(o)
+    return _default(self, o) if plain is o else plain
+
+
+def _plain_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key if isinstance(key, str) else _plain(key): _plain_keys(item) for key, item in value.items()}
+    return [_plain_keys(item) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def _encode_keys(self: json.JSONEncoder, o: Any, _one_shot: bool = False) -> Iterator[str]:
+    """The encoder never asks `default` about keys. Both dates and numpy need `datetime` to be loaded."""
+    return _iterencode(self, _plain_keys(o) if "datetime" in sys.modules else o, _one_shot)

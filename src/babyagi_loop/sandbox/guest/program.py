@@ -1,0 +1,166 @@
+"""Runs the program as `__main__`, in a child of the supervisor."""
+
+from __future__ import annotations
+
+import _io
+import _thread
+import atexit
+import builtins
+import errno
+import fcntl
+import gc
+import json
+import os
+import sys
+import types
+
+from . import MB, MESSAGE_BYTES, WORKSPACE, comforts
+from .limits import cause
+from .witness import Witness, describe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from datetime import date
+    from typing import Any, NoReturn
+
+_FILENAME = "<program>"
+_FRAMES = 8
+
+
+class ToolError(Exception):
+    """A tool on the host refused or failed."""
+
+
+class Tools:
+    def __init__(self, calls: int, replies: int) -> None:
+        self._calls, self._replies = os.fdopen(calls, "wb"), os.fdopen(replies, "rb")
+        self._thread_lock = _thread.allocate_lock()
+        self._process_lock = os.memfd_create("tools")
+
+    def function(self, name: str) -> Callable[..., Any]:
+        def tool(*args: Any, **kwargs: Any) -> Any:
+            return self._call(json.dumps([name, args, kwargs]).encode() + b"\n")
+
+        tool.__name__ = tool.__qualname__ = name
+        tool.__module__ = "__main__"
+        return tool
+
+    def _call(self, message: bytes) -> Any:
+        if len(message) > MESSAGE_BYTES:
+            raise ToolError(f"the arguments are over the limit of {MESSAGE_BYTES // MB} MB")
+        with self._thread_lock:
+            fcntl.lockf(self._process_lock, fcntl.LOCK_EX)
+            try:
+                self._calls.write(message)
+                self._calls.flush()
+                reply = json.loads(self._replies.readline())
+            finally:
+                fcntl.lockf(self._process_lock, fcntl.LOCK_UN)
+        if "error" in reply:
+            raise ToolError(reply["error"])
+        return reply["value"]
+
+
+def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
+    pid = os.getpid()
+    witness = Witness(notes)
+    namespace = _main_module(job, Tools(calls, replies))
+    comforts.install(witness)
+    witness.install()
+    gc.freeze()
+    error = None
+    for step in (lambda: exec(witness.compile(job["code"], _FILENAME), namespace), _wind_down, _flush):
+        try:
+            step()
+        except BaseException as raised:
+            error = error or _explain(raised, job)
+    try:
+        if error and os.getpid() == pid:
+            witness.note("error", error)
+        # Archives write their index when the last reference to them goes.
+        namespace.clear()
+        sys.stdout.flush()
+    finally:
+        # Tearing down the interpreter would add nothing but time.
+        os._exit(1 if error else 0)
+
+
+def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
+    def today() -> date:
+        from datetime import date
+
+        return date.fromisoformat(job["today"])
+
+    def read_table(*args: Any, **kwargs: Any) -> Any:
+        from .tables import read_table
+
+        return read_table(*args, **kwargs)
+
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    sys.argv = [f"{WORKSPACE}/program.py"]
+    # Last, so that a file called csv.py or random.py cannot break a library.
+    sys.path.append(WORKSPACE)
+    vars(module).update(
+        {name: tools.function(name) for name in job["tools"]},
+        __file__=sys.argv[0],
+        __builtins__=builtins,
+        results={int(task): answer for task, answer in job["results"].items()},
+        today=today,
+        read_table=read_table,
+        ToolError=ToolError,
+    )
+    return vars(module)
+
+
+def _wind_down() -> None:
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()
+
+
+def _flush() -> None:
+    files = [item for item in gc.get_objects() if issubclass(type(item), _io._IOBase)]
+    for file in (*files, sys.__stdout__, sys.__stderr__):
+        try:  # noqa: SIM105
+            file.flush()  # type: ignore[union-attr]
+        except (ValueError, AttributeError):  # Closed, detached or half made.
+            pass
+
+
+def _explain(error: BaseException, job: dict[str, Any]) -> str | None:
+    """The program's own frames and one line of cause; None for a clean exit."""
+    if isinstance(error, SystemExit) and error.code in (None, 0):
+        return None
+    frames = []
+    trace = error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename == _FILENAME:
+            frames.append((trace.tb_lineno or 0, f", in {trace.tb_frame.f_code.co_name}"))
+        trace = trace.tb_next
+    last = describe(error)
+    if isinstance(error, SyntaxError) and error.filename == _FILENAME:
+        frames.append((error.lineno or 0, ""))
+        last = f"{type(error).__name__}: {error.msg}"
+    frames = list(dict.fromkeys(reversed(frames)))[::-1]
+    del frames[1 : 1 - _FRAMES]
+    source = job["code"].replace("\r\n", "\n").split("\n")
+    lines = ["Traceback (most recent call last):"]
+    for number, place in frames:
+        lines.append(f'  File "{_FILENAME}", line {number}{place}')
+        lines.extend(f"    {text.strip()[:300]}" for text in source[number - 1 : number])
+    lines.append(last)
+    if limit := _limit_behind(error):
+        lines.append(cause(limit, job["limits"]))
+    return "\n".join(lines)
+
+
+def _limit_behind(error: BaseException) -> str | None:
+    number = error.errno if isinstance(error, OSError) else None
+    if isinstance(error, MemoryError) or number == errno.ENOMEM:
+        return "memory_mb"
+    if number == errno.EFBIG:
+        return "disk_mb"
+    if number == errno.EAGAIN or (isinstance(error, RuntimeError) and "can't start new thread" in str(error)):
+        return "processes"
+    return None
