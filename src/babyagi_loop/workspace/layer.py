@@ -1,0 +1,119 @@
+"""A layer: the cumulative difference from the workspace, and the tree that the two make together."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from babyagi_loop.workspace import disk
+from babyagi_loop.workspace.disk import Node, Type
+from babyagi_loop.workspace.root import Workspace, ancestors, join, parent
+
+_MAX_LINK_HOPS = 40
+
+
+@dataclass(frozen=True)
+class Entry:
+    before: Node | None
+    """What the workspace held when the run first changed the path."""
+    after: Node | None
+    raced: bool = False
+    """The user changed the path while the program ran, so `before` may not be what the program saw."""
+
+
+class Found(NamedTuple):
+    type: Type
+    source: Path
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Every path that differs has an entry, so a deleted folder has one for each thing that it held."""
+
+    workspace: Workspace
+    folder: Path
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    written: Mapping[str, str] = field(default_factory=dict)
+    """For each file that a program wrote, changed or not: a token of the last stage that did."""
+    excess: str | None = None
+    """The limit that a program went past, if its changes were not kept."""
+
+    @classmethod
+    def load(cls, workspace: Workspace, folder: Path) -> "Layer":
+        record = disk.load(folder / "manifest.json")
+        entries = {
+            path: Entry(disk.load_node(entry["before"]), disk.load_node(entry["after"]), entry["raced"])
+            for path, entry in record["entries"].items()
+        }
+        return cls(workspace, folder, entries, record["written"], record["excess"])
+
+    def save(self) -> None:
+        disk.save(self.folder / "manifest.json", entries=self.entries, written=self.written, excess=self.excess)
+
+    def content(self, path: str) -> Path:
+        return self.folder / "files" / path
+
+    @cached_property
+    def _by_parent(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.entries:
+            paths[parent(path)].append(path)
+        return dict(paths)
+
+    def find(self, path: str) -> Found | None:
+        """What is at exactly this path, following no link."""
+        if all((found := self._at(folder)) and found.type == "folder" for folder in ancestors(path)):
+            return self._at(path)
+        return None
+
+    def _at(self, path: str) -> Found | None:
+        if self.workspace.hides(path):
+            return None
+        if entry := self.entries.get(path):
+            return Found(entry.after.type, self.content(path)) if entry.after else None
+        status = self.workspace.status(path)
+        return Found(disk.type_of(status), self.workspace.real_root / path) if status else None
+
+    def children(self, folder: str) -> dict[str, Found]:
+        """What a folder holds, by path. Empty for anything but a readable folder."""
+        found = self.find(folder)
+        if found is None or found.type != "folder":
+            return {}
+        paths = set(self._by_parent.get(folder, ()))
+        if self.workspace.has_folder(folder):
+            with suppress(OSError):
+                paths.update(join(folder, name) for name in os.listdir(self.workspace.real_root / folder))
+        return {path: child for path in sorted(paths) if (child := self._at(path))}
+
+    def follow(self, path: str) -> str | None:
+        """The path with its links and dots resolved, whether or not it exists. None if it leaves the workspace."""
+        here, names = "", list[str]()
+        target: str | None = path
+        for _ in range(_MAX_LINK_HOPS):
+            if target is None:
+                return here
+            if target.startswith("/"):
+                roots = (self.workspace.real_root, self.workspace.root.absolute())
+                root = next((root for root in roots if Path(target).is_relative_to(root)), None)
+                if root is None:
+                    return None
+                here, target = "", str(Path(target).relative_to(root))
+            names += reversed(target.split("/"))
+            target = None
+            while names and target is None:
+                name = names.pop()
+                if name == "..":
+                    if not here:
+                        return None
+                    here = parent(here)
+                elif name not in ("", "."):
+                    found = self.find(join(here, name))
+                    if found and found.type == "link":
+                        target = os.readlink(found.source)
+                    else:
+                        here = join(here, name)
+        return None

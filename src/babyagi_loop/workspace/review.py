@@ -1,0 +1,172 @@
+"""What a layer would do to the workspace: as a list, as a diff, and whether it is allowed."""
+
+import difflib
+import itertools
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from babyagi_loop.workspace import disk
+from babyagi_loop.workspace.disk import Node, is_folder
+from babyagi_loop.workspace.layer import Entry, Layer
+from babyagi_loop.workspace.root import Workspace, ancestors, join, parent, shown
+
+MAX_DIFF_BYTES = 1_000_000
+# Matching lines is quadratic at worst. Past this many, the region that differs is shown as replaced whole.
+_MAX_MATCHED_LINES = 2000
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    kind: Literal["added", "appended", "rewritten", "deleted"]
+    folder: bool = False
+
+
+def changes(layer: Layer, since: Layer) -> list[Change]:
+    pairs = {}
+    for path in sorted({*layer.entries, *since.entries}):
+        old = since.entries[path].after if path in since.entries else layer.entries[path].before
+        new = layer.entries[path].after if path in layer.entries else since.entries[path].before
+        if not disk.same(old, new):
+            pairs[path] = old, new
+    occupied = {parent(path) for path in pairs}
+    listed = []
+    for path, (old, new) in pairs.items():
+        if old and new and is_folder(old) == is_folder(new):
+            listed.append(Change(path, "appended" if _grew(layer, path, old, new) else "rewritten", is_folder(new)))
+            continue
+        if old and not (is_folder(old) and path in occupied):
+            listed.append(Change(path, "deleted", is_folder(old)))
+        if new and not (is_folder(new) and path in occupied):
+            listed.append(Change(path, "added", is_folder(new)))
+    return listed
+
+
+def _grew(layer: Layer, path: str, old: Node, new: Node) -> bool:
+    if not (old.type == new.type == "file" and old.size < new.size and old.mode & 0o777 == new.mode & 0o777):
+        return False
+    found = layer.find(path)
+    return found is not None and found.type == "file" and disk.digest(found.source, old.size) == old.content
+
+
+def refusal(layer: Layer) -> str | None:
+    if layer.excess:
+        return layer.excess
+    for path, entry in layer.entries.items():
+        if reason := _forbidden(layer, path, entry):
+            return f"{shown(path)} {reason}"
+    for path, entry in layer.entries.items():
+        now = layer.workspace.node(path)
+        made_by_both = entry.before is None and is_folder(now) and is_folder(entry.after)
+        if entry.raced or not (made_by_both or disk.unedited(now, entry.before)):
+            return f"{shown(path)} was changed by someone else during the run"
+        if reason := obstacle(layer.workspace, path, layer.entries):
+            return reason
+        if is_folder(now) and not is_folder(entry.after) and (reason := leftover(layer.workspace, path, layer.entries)):
+            return reason
+    return None
+
+
+def _forbidden(layer: Layer, path: str, entry: Entry) -> str | None:
+    if layer.workspace.protects(path):
+        return "is protected"
+    if any(node and node.type == "special" for node in (entry.before, entry.after)):
+        return "is a special file"
+    if entry.after and entry.after.type == "link":
+        target = layer.follow(path)
+        if target is None:
+            return "is a link that does not lead to a place inside the workspace"
+        if layer.workspace.protects(target):
+            return "is a link to a protected path"
+    return None
+
+
+def obstacle(workspace: Workspace, path: str, changing: Collection[str]) -> str | None:
+    """Why a path cannot be reached: a folder above it, which is not about to be made, is gone or is a link."""
+    for folder in ["", *ancestors(path)]:
+        if folder not in changing and not workspace.has_folder(folder):
+            return f"{shown(folder or str(workspace.root))} is no longer a folder"
+    return None
+
+
+def leftover(workspace: Workspace, folder: str, changing: Collection[str]) -> str | None:
+    """Why a folder cannot be removed: it holds something that is to stay."""
+    try:
+        paths = sorted(join(folder, name) for name in os.listdir(workspace.real_root / folder))
+    except OSError as error:
+        return f"{shown(folder)} cannot be removed: {error.strerror}"
+    for path in paths:
+        if path not in changing:
+            what = "is protected" if workspace.protects(path) else "the run did not delete"
+            return f"{shown(folder)} cannot be removed: it holds {shown(path)}, which {what}"
+    return None
+
+
+def diff(layer: Layer, limit_lines: int) -> str:
+    listed = changes(layer, Layer(layer.workspace, layer.folder))
+    lines = itertools.chain.from_iterable(_describe(layer, change) for change in listed)
+    kept = list(itertools.islice(lines, limit_lines + 1))
+    if len(kept) > limit_lines:
+        kept[-1] = f"... cut at {limit_lines} lines; changes in all: {len(listed)}"
+    return "\n".join(kept)
+
+
+def _describe(layer: Layer, change: Change) -> Iterator[str]:
+    entry, name = layer.entries[change.path], shown(change.path)
+    old = None if change.kind == "added" else entry.before
+    new = None if change.kind == "deleted" else entry.after
+    nodes = [node for node in (old, new) if node]
+    if old and new and old.type == new.type and old.mode & 0o777 != new.mode & 0o777:
+        yield f"mode of {name}: {old.mode & 0o777:o} -> {new.mode & 0o777:o}"
+        if old.content == new.content:
+            return
+    if any(node.type != "file" for node in nodes):
+        last = nodes[-1]
+        yield f"{change.kind} {last.type} {name}" + (f" -> {shown(last.content)}" if last.type == "link" else "")
+        return
+    sizes = " -> ".join(f"{node.size:,}" for node in nodes)
+    old_is_there = old is None or disk.same(layer.workspace.node(change.path), old)
+    before = _lines(layer.workspace.real_root / change.path, old) if old_is_there else None
+    after = _lines(layer.content(change.path), new)
+    if before is None or after is None or before == after:
+        yield f"{change.kind} {name} ({sizes} bytes)"
+        return
+    yield f"--- a/{name}" if old else "--- /dev/null"
+    yield f"+++ b/{name}" if new else "+++ /dev/null"
+    for line in _hunks(before, after):
+        yield line.removesuffix("\n")
+        if not line.endswith("\n"):
+            yield "\\ No newline at end of file"
+
+
+def _lines(path: Path, node: Node | None) -> list[str] | None:
+    """None for a file that is binary, huge or unreadable."""
+    if node is None:
+        return []
+    if node.size > MAX_DIFF_BYTES:
+        return None
+    try:
+        with path.open(encoding="utf-8", newline="\n") as file:
+            lines = file.readlines()
+    except (OSError, UnicodeDecodeError):
+        return None
+    return None if any("\0" in line for line in lines) else lines
+
+
+def _hunks(before: list[str], after: list[str]) -> Iterator[str]:
+    if max(len(before), len(after)) <= _MAX_MATCHED_LINES:
+        yield from itertools.islice(difflib.unified_diff(before, after), 2, None)
+        return
+    head = _shared(before, after)
+    tail = _shared(before[head:][::-1], after[head:][::-1])
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    yield f"@@ -{head + bool(old)},{len(old)} +{head + bool(new)},{len(new)} @@\n"
+    yield from (f"-{line}" for line in old)
+    yield from (f"+{line}" for line in new)
+
+
+def _shared(a: list[str], b: list[str]) -> int:
+    return next((index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
