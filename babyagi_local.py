@@ -1,0 +1,288 @@
+#!/usr/bin/env python3
+"""babyagi-local works through an objective by writing Python and running it in a sandbox, on this machine.
+
+  ./babyagi_local.py "OBJECTIVE" [--yes]          run an objective; the first start sets everything up
+  ./babyagi_local.py --rebuild                    compile llama.cpp again, for this CPU or a new GPU
+  ./babyagi_local.py test [--yes] [PYTEST ARGS]   run the tests
+  ./babyagi_local.py lint [--yes]                 check style and types
+
+Set-up says what it will install and asks first; --yes or BABYAGI_YES=1 answers for you.
+After set-up, --help lists every command. See docs/install.md.
+"""
+
+# Standard library only, and only syntax that an old Python can read far enough to be told that it is old.
+import hashlib
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    print(f"Python 3.11 or later is needed, and this is {platform.python_version()}.", file=sys.stderr)
+    print(f"Install a newer one and run, for example: python3.12 {shlex.quote(sys.argv[0])}", file=sys.stderr)
+    sys.exit(2)
+
+CHECKOUT = Path(__file__).resolve().parent
+CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+CACHE = Path(os.environ.get("BABYAGI_CACHE") or CACHE_HOME / "babyagi-local").expanduser().absolute()
+ENV = CACHE / f"env-{sys.implementation.cache_tag}"
+PYTHON = str(ENV / "bin" / "python")
+PIP = [PYTHON, "-I", "-m", "pip", "--disable-pip-version-check", "--no-input"]
+LLAMA = "llama-cpp-python"
+
+VENV_PACKAGE = "python{}.{}-venv".format(*sys.version_info)
+# For each package manager: its command, and its names for what we need, where they differ from ours.
+MANAGERS = {
+    "apt-get": ("apt-get update && apt-get install -y", {"compiler": "build-essential", "venv": VENV_PACKAGE}),
+    "dnf": ("dnf install -y", {"compiler": "gcc-c++ make", "venv": "python3-pip"}),
+    "pacman": ("pacman -S --needed --noconfirm", {"compiler": "base-devel", "venv": "python"}),
+    "zypper": ("zypper --non-interactive install", {"compiler": "gcc-c++ make", "venv": "python3-pip"}),
+    "apk": ("apk add", {"compiler": "build-base linux-headers", "venv": "py3-pip"}),
+    "brew": ("brew install", {"compiler": "gcc", "venv": "python", "bubblewrap": "docker-desktop"}),
+}
+
+
+class SetupError(Exception):
+    """The message names the cause and the cure."""
+
+
+def say(text: str, end: str = "\n") -> None:
+    print(text, end=end, file=sys.stderr, flush=True)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def requirements(name: str) -> tuple[str, str]:
+    """The pins of a requirements file without llama.cpp's, which we build ourselves, and that one."""
+    lines = (CHECKOUT / name).read_text().splitlines()
+    llama = next((line for line in lines if line.startswith(f"{LLAMA}==")), "")
+    return "\n".join(line for line in lines if line != llama), llama
+
+
+def wheel_folder() -> Path:
+    """A native build fits only CPUs with the same instructions."""
+    flags = ""
+    with suppress(OSError), open("/proc/cpuinfo") as lines:
+        flags = next((line for line in lines if line.startswith(("flags", "Features"))), "")
+    version = requirements("requirements.txt")[1].replace("==", "-")
+    cpu = digest(" ".join([platform.machine(), *sorted(flags.split())]))
+    return CACHE / "wheels" / f"{version}-{sys.implementation.cache_tag}-{cpu}"
+
+
+def pending(extras: Sequence[str]) -> dict[str, str]:
+    """The steps still to do, in order, each with the stamp that it leaves once it is complete."""
+    files = ["requirements.txt", *(f"requirements-{extra}.txt" for extra in extras)]
+    steps = {"venv": "made", **{name: digest(requirements(name)[0]) for name in files}, "llama": wheel_folder().name}
+    left = {step: mark for step, mark in steps.items() if not stamp(step).exists() or stamp(step).read_text() != mark}
+    # A new environment is empty, whatever the stamps of the old one say.
+    return steps if "venv" in left or not os.path.exists(PYTHON) else left
+
+
+def stamp(step: str) -> Path:
+    return ENV / f"{step}.stamp"
+
+
+def run(label: str, command: Sequence[str], progress: str = "", env: dict[str, str] | None = None) -> None:
+    """Run a long step with its output in the log, showing the time and the latest match of `progress`."""
+    log, started, terminal = CACHE / "setup.log", time.monotonic(), sys.stderr.isatty()
+    erase, end = ("\r\033[K", "") if terminal else ("", "\n")
+    say(f"{label} ...", end)
+    # The child inherits the lock, and so holds it even if we are killed.
+    with log.open("w") as output:
+        child = subprocess.Popen(command, stdout=output, stderr=output, cwd=CHECKOUT, env=env, close_fds=False)
+    while child.returncode is None:
+        try:
+            child.wait(1 if terminal else 15)
+        except subprocess.TimeoutExpired:
+            found = re.findall(progress, log.read_text(errors="replace")) if progress else []
+            say(f"{erase}{label}: {found[-1] if found else 'working'} ({time.monotonic() - started:.0f} s)", end)
+    say(f"{erase}{label}: {'failed' if child.returncode else 'done'} ({time.monotonic() - started:.0f} s)")
+    if child.returncode:
+        tail = "\n".join(f"  {line[:200]}" for line in log.read_text(errors="replace").splitlines()[-12:])
+        raise SetupError(f"{label} failed:\n{tail}\nThe whole output is in {log}. Start again to go on from here.")
+
+
+def docker_answers() -> bool:
+    with suppress(OSError, subprocess.TimeoutExpired):
+        return subprocess.run(["docker", "version"], capture_output=True, timeout=10).returncode == 0
+    return False
+
+
+def system_needs(building: bool, testing: bool, may_install: bool) -> list[str]:
+    needs = []
+    if building and not (os.environ.get("CXX") or shutil.which("c++")):
+        needs.append("compiler")
+    if "venv" in pending(()) and not (find_spec("venv") and find_spec("ensurepip")):
+        needs.append("venv")
+    if not shutil.which("bwrap") and ((testing and sys.platform == "linux") or not docker_answers()):
+        needs.append("bubblewrap")
+    # The tests start an engine of their own, which only root can do.
+    if testing and may_install and shutil.which("apt-get") and not shutil.which("dockerd"):
+        needs += ["docker.io", "containerd", "runc", "debootstrap"]
+    return needs
+
+
+def install_system(needs: Sequence[str], may_install: bool) -> None:
+    manager = next((name for name in MANAGERS if shutil.which(name)), None)
+    words = {"compiler": "a C++ compiler", "venv": "Python's venv module", "bubblewrap": "a sandbox (bubblewrap)"}
+    missing = "This machine needs " + ", ".join(words.get(need, need) for need in needs)
+    if manager is None:
+        raise SetupError(f"{missing}. Install that with your package manager, then start again.")
+    start, names = MANAGERS[manager]
+    command = " ".join([start, *(names.get(need, need) for need in needs)])
+    if not may_install:
+        if os.geteuid() != 0 and manager != "brew":
+            command = "sudo " + command.replace("&& ", "&& sudo ")
+        raise SetupError(f"{missing}. Run this, then start again:\n  {command}")
+    say(f"{missing}. Running: {command}")
+    env = dict(os.environ, DEBIAN_FRONTEND="noninteractive")
+    run("Installing system packages", ["/bin/sh", "-c", command], env=env)
+
+
+def build_wheel(folder: Path) -> None:
+    """Compile llama.cpp for this machine. The folder gets the wheel only once it is whole."""
+    draft = CACHE / "build"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+
+    def build(target: str, settings: str) -> None:
+        # llama-cpp-python forces on a library that it never loads; only a plain variable overrides that.
+        (draft / "settings.cmake").write_text(f"set(LLAMA_BUILD_COMMON OFF)\nset(GGML_NATIVE ON)\n{settings}\n")
+        env = dict(os.environ, SKBUILD_CMAKE_DEFINE=f"CMAKE_PROJECT_llama_cpp_INCLUDE={draft / 'settings.cmake'}")
+        # pip's own cache may hold a wheel that was built on another CPU.
+        options = ["-v", "--no-deps", "--no-cache-dir", "--no-binary", LLAMA, "--wheel-dir", str(draft)]
+        command = [*PIP, "wheel", *options, requirements("requirements.txt")[1]]
+        run(f"Compiling llama.cpp for {target}", command, r"\[ *(\d+/\d+|\d+%)\]", env)
+
+    nvidia = any(map(os.path.exists, ("/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so")))
+    nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+    try:
+        if nvidia and nvcc:
+            build("CUDA", f'set(GGML_CUDA ON)\nset(CMAKE_CUDA_COMPILER "{nvcc}")')
+        elif sys.platform == "darwin" and platform.machine() == "arm64":
+            build("Metal", "set(GGML_METAL ON)")
+        elif nvidia:
+            say("There is an NVIDIA GPU but no CUDA toolkit (nvcc). To use the GPU, install it and run --rebuild.")
+    except SetupError as error:
+        say(f"{error}\nBuilding for the CPU instead. --rebuild tries the GPU again.")
+    if not any(draft.glob("*.whl")):
+        build("this CPU", "set(GGML_METAL OFF)")
+    folder.mkdir(parents=True, exist_ok=True)
+    for wheel in draft.glob("*.whl"):
+        wheel.replace(folder / wheel.name)
+    shutil.rmtree(draft)
+
+
+def perform(step: str, rebuild: bool) -> None:
+    if step == "venv":
+        run("Making a private environment", [sys.executable, "-I", "-m", "venv", "--clear", str(ENV)])
+    elif step == "llama":
+        folder = wheel_folder()
+        if rebuild or not any(folder.glob("*.whl")):
+            build_wheel(folder)
+        wheel = max(folder.glob("*.whl"), key=os.path.getmtime)
+        run("Installing llama.cpp", [*PIP, "install", "--no-deps", "--force-reinstall", str(wheel)])
+    else:
+        (ENV / step).write_text(requirements(step)[0])
+        command = [*PIP, "install", "--no-deps", "-r", str(ENV / step)]
+        run(f"Installing {step}", command, r"Collecting \S+|Installing collected packages")
+
+
+def confirm(building: bool, yes: bool) -> None:
+    plan = [f"First start. This goes into {CACHE}, and the models into Hugging Face's cache:"]
+    plan.append("  - a private Python environment: about 800 MB, one or two minutes")
+    if building:
+        plan.append("  - llama.cpp, compiled for this machine: an 80 MB download, about five minutes on two cores")
+    plan.append("  - when first needed, the embedding model all-MiniLM-L6-v2: 90 MB")
+    plan.append("  - when first needed, the language model SmolLM2-1.7B-Instruct: 1.1 GB")
+    plan.append("    (where that file cannot be had, a 3.4 GB download and a few minutes to convert it)")
+    if not yes and not sys.stdin.isatty():
+        raise SetupError("\n".join([*plan, "There is no terminal to ask on. Add --yes, or set BABYAGI_YES=1."]))
+    say("\n".join(plan))
+    if not yes:
+        say("Go ahead? [Y/n] ", end="")
+        answer = sys.stdin.readline()
+        if not answer or answer.strip().lower() not in ("", "y", "yes"):
+            raise SetupError("Nothing was installed.")
+
+
+def prepare(extras: Sequence[str] = (), *, yes: bool, rebuild: bool = False) -> None:
+    """Bring the environment up to date, with requirements-NAME.txt for each NAME in `extras`."""
+    steps, testing, may_install = pending(extras), "test" in extras, yes and os.geteuid() == 0
+    if not (steps or rebuild or testing):
+        return
+    import fcntl
+
+    building = rebuild or ("llama" in steps and not any(wheel_folder().glob("*.whl")))
+    needs = system_needs(building, testing, may_install)
+    if needs and not may_install:
+        install_system(needs, may_install)
+    if "llama" in steps and not stamp("llama").exists():
+        confirm(building, yes)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    if needs:
+        install_system(needs, may_install)
+    with (CACHE / "setup.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say("Waiting for another set-up to finish ...")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        os.set_inheritable(lock.fileno(), True)
+        for step, mark in (pending(extras) | ({"llama": wheel_folder().name} if rebuild else {})).items():
+            # Emptied first: a step that is cut short must not pass for its previous version.
+            if stamp(step).exists():
+                stamp(step).write_text("")
+            perform(step, rebuild)
+            stamp(step).write_text(mark)
+
+
+def main(arguments: list[str]) -> int:
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    yes = "--yes" in options or os.environ.get("BABYAGI_YES", "").lower() in ("1", "true", "yes", "on")
+    rebuild = "--rebuild" in options
+    words = [word for word in options if word not in ("--yes", "--rebuild")] + arguments[len(options) :]
+    command = words[0] if words and words[0] in ("test", "lint") else None
+    extras = ["test"] if command else []
+    if "--help" in options or "-h" in options:
+        if pending(extras) or command == "lint":
+            print(__doc__, end="")
+            return 0
+    else:
+        prepare(extras, yes=yes, rebuild=rebuild)
+    if rebuild and not words:
+        return 0
+    # -P keeps the working folder off sys.path: it is the workspace, where the model's programs write.
+    python = [PYTHON, "-P", "-m"]
+    env = dict(os.environ, PYTHONPATH=str(CHECKOUT / "src"), BABYAGI_CHECKOUT=str(CHECKOUT))
+    if command == "lint":
+        checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])
+        return int(any([subprocess.call([*python, *check], cwd=CHECKOUT) for check in checks]))  # noqa: C419
+    if command == "test":
+        os.chdir(CHECKOUT)
+        os.execve(PYTHON, [*python, "pytest", *words[1:]], env)
+    passed_on = [word for word in options if word != "--rebuild"] + arguments[len(options) :]
+    os.execve(PYTHON, [*python, "babyagi_loop", *passed_on], env)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except SetupError as error:
+        say(str(error))
+    except OSError as error:
+        say(f"Set-up failed: {error}. It needs a whole checkout, and room to write in {CACHE} (BABYAGI_CACHE).")
+    except KeyboardInterrupt:
+        say("\nInterrupted. Start again to go on from here.")
+        sys.exit(130)
+    sys.exit(2)

@@ -1,0 +1,78 @@
+"""Texts to unit vectors, so that similar tasks lie close together."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+from babyagi_loop.errors import SetupError
+from babyagi_loop.models import hub
+from babyagi_loop.models.hardware import cores
+
+MAX_TOKENS = 256
+# Far more than MAX_TOKENS can cover, so that a huge text costs no more than a long one.
+MAX_CHARACTERS = 32 * MAX_TOKENS
+BATCH = 16
+
+
+class Embedder(Protocol):
+    name: str
+    """Identifies the vector space: an index made under another name must be rebuilt."""
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """One vector of length 1 for each text, in order."""
+        ...
+
+
+class OnnxEmbedder:
+    """A mean-pooled sentence-transformers model in its ONNX form, fetched and loaded at the first use."""
+
+    def __init__(self, cache: Path, notify: hub.Notify, repo: str = "Xenova/all-MiniLM-L6-v2") -> None:
+        self.name = repo
+        self._cache, self._notify = cache, notify
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        # Texts of like length share a batch, so that little of it is padding.
+        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
+        vectors: dict[int, list[float]] = {}
+        for start in range(0, len(order), BATCH):
+            batch = order[start : start + BATCH]
+            vectors.update(zip(batch, self._embed_batch([texts[n] for n in batch]), strict=True))
+        return [vectors[n] for n in range(len(texts))]
+
+    def _embed_batch(self, texts: list[str]) -> list[list[float]]:
+        import numpy as np
+        from tokenizers import Padding, Truncation
+
+        tokenizer, session = self._model
+        # A file name that is not UTF-8 arrives with lone surrogates, which the tokenizer refuses.
+        texts = [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        encodings = tokenizer.encode_batch(texts, padding=Padding(), truncation=Truncation(MAX_TOKENS))
+        ids = np.array([encoding.ids for encoding in encodings], np.int64)
+        mask = np.array([encoding.attention_mask for encoding in encodings], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        states = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0]
+        # The sum points the same way as the mean.
+        sums = (states * mask[:, :, None]).sum(axis=1)
+        return list((sums / np.linalg.norm(sums, axis=1, keepdims=True)).tolist())
+
+    @cached_property
+    def _model(self) -> tuple[Any, Any]:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        names = ["onnx/model.onnx", "tokenizer.json"]
+        weights, vocabulary = hub.fetch(self.name, names, cache=self._cache, notify=self._notify)
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = cores()
+        # Idle threads would otherwise spin on the cores that the language model needs next.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            session = onnxruntime.InferenceSession(weights.resolve(), options, providers=["CPUExecutionProvider"])
+            return Tokenizer.from_file(vocabulary).compile(), session
+        except Exception as error:  # Neither library has a base class for its errors.
+            raise SetupError(
+                f"Could not load the embedding model {self.name}: {error}. "
+                f"Delete {weights.resolve()} and {vocabulary.resolve()} to download it again."
+            ) from error

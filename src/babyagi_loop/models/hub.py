@@ -1,0 +1,142 @@
+"""Files from the Hugging Face Hub.
+
+They are stored in the Hub's own cache, shared with other programs, and linked from ours.
+A link that resolves is all that a later start needs, so it imports nothing and connects nowhere.
+"""
+
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from babyagi_loop.errors import SetupError
+
+Notify = Callable[[str], None]
+
+_REFUSED = "If the model is gated or private, get access and set HF_TOKEN; a proxy or mirror may also refuse it."
+_CURES = {
+    401: f"Check the name. {_REFUSED}",
+    403: _REFUSED,
+    404: "Check the name of the repository and of the file.",
+}
+
+
+class Progress:
+    """Reports each tenth of a long job, and nothing of a short one."""
+
+    def __init__(self, label: str, notify: Notify) -> None:
+        self._label, self._notify = label, notify
+        self._tenths, self._said = 0, time.monotonic()
+
+    def __call__(self, done: float, total: float) -> None:
+        tenths = int(10 * done / total) if total else 0
+        if tenths > self._tenths and time.monotonic() - self._said > 2:
+            self._tenths, self._said = tenths, time.monotonic()
+            self._notify(f"{self._label}: {min(done / total, 1):.0%}")
+
+
+def size_text(size: float) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+
+
+def require_space(folder: Path, size: float, variable: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if (free := shutil.disk_usage(folder).free) < size:
+        raise SetupError(
+            f"The disk is too full: {folder} needs {size_text(size)} and has {size_text(free)} free. "
+            f"Free some space, or set {variable} to a folder on another disk."
+        )
+
+
+def folder_for(repo: str, cache: Path) -> Path:
+    return cache / "models" / repo.replace("/", "--")
+
+
+def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> list[Path]:
+    """These files of a repository, downloaded only if this machine does not have them."""
+    links = [folder_for(repo, cache) / name for name in names]
+    if all(link.exists() for link in links):
+        return links
+    from huggingface_hub import try_to_load_from_cache
+
+    with _explained(repo):
+        found = [Path(path) for name in names if isinstance(path := try_to_load_from_cache(repo, name), str)]
+        targets = found if len(found) == len(names) else download(repo, names, notify=notify)
+        # The first link comes last: for a model in several parts, it stands for all of them.
+        for link, target in reversed(list(zip(links, targets, strict=True))):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            draft = link.with_name(uuid.uuid4().hex)
+            draft.symlink_to(target.absolute())
+            draft.replace(link)
+    return links
+
+
+def listing(repo: str) -> tuple[str | None, list[str]]:
+    """A repository's current revision, and the names of its files."""
+    from huggingface_hub import model_info
+
+    with _explained(repo):
+        info = model_info(repo, timeout=30)
+    return info.sha, [file.rfilename for file in info.siblings or []]
+
+
+def download(repo: str, names: Sequence[str], *, notify: Notify, revision: str | None = None) -> list[Path]:
+    """Put files in the Hub's cache, saying first how much is to come."""
+    from huggingface_hub import constants, hf_hub_download
+
+    with _explained(repo):
+        plans = [hf_hub_download(repo, name, revision=revision, dry_run=True) for name in names]
+        if missing := [plan for plan in plans if plan.will_download]:
+            size = sum(plan.file_size or 0 for plan in missing)
+            require_space(Path(constants.HF_HUB_CACHE), size, "HF_HOME")
+            notify(f"Downloading {', '.join(plan.filename for plan in missing)} ({size_text(size)}) from {repo}.")
+        return [
+            Path(hf_hub_download(repo, name, revision=revision, tqdm_class=_bar(Progress(name, notify))))
+            for name in names
+        ]
+
+
+def _bar(progress: Progress) -> Any:
+    """The Hub's client reports progress only to a tqdm class. This one draws nothing."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float = 1) -> None:
+            self.n += n
+            progress(self.n, self.total)
+
+    return Bar
+
+
+@contextmanager
+def _explained(repo: str) -> Iterator[None]:
+    try:
+        yield
+    except SetupError:
+        raise
+    except Exception as error:  # The client lets through the errors of its HTTP and Xet libraries.
+        raise SetupError(f"Could not download {repo}: {_cause(error)}") from error
+
+
+def _cause(error: BaseException) -> str:
+    """The client blames the connection for nearly everything; the truth is further down the chain."""
+    from huggingface_hub import constants
+
+    if constants.is_offline_mode():
+        return "HF_HUB_OFFLINE is set. Unset it for the first start."
+    while True:
+        if status := getattr(getattr(error, "response", None), "status_code", None):
+            return f"the server answered {status}. {_CURES.get(status, 'Try again later.')}"
+        if "No space left" in str(error) or "quota exceeded" in str(error):
+            return "the disk is full. Free some space, or set HF_HOME to a folder on another disk."
+        if any(kind.__name__ == "TransportError" for kind in type(error).__mro__):
+            return f"no connection to {constants.ENDPOINT} ({error}). Connect for the first start, or use local files."
+        if error.__cause__ is None:
+            return str(error)
+        error = error.__cause__

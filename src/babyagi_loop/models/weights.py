@@ -1,0 +1,159 @@
+"""From the name of a model to a GGUF file on this machine."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from babyagi_loop.errors import SetupError
+from babyagi_loop.models import hardware, hub
+from babyagi_loop.models.hub import Notify
+
+SMALL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+LARGE = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
+LARGE_CORES = 8
+# What a machine sold with 8 GB reports.
+LARGE_MEMORY = 7_500_000_000
+
+_WORD = r"\w[\w.+-]*"
+_HUB_NAME = re.compile(rf"(?P<repo>{_WORD}/{_WORD})(?:[/:](?P<file>(?:{_WORD}/)*{_WORD}\.gguf))?", re.ASCII)
+_PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
+
+
+def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Callable[[str], bool]) -> Path:
+    """The GGUF for a path, a Hub name, or None for the default. Only the first call downloads or converts."""
+    try:
+        return _named(model, cache, notify) if model else _default(cache, notify, offer)
+    except OSError as error:
+        raise SetupError(
+            f"Could not prepare {model or 'the default model'}: {error}. "
+            f"Check that its files can be read, and that {cache} (BABYAGI_CACHE) is writable and not full."
+        ) from error
+
+
+def _default(cache: Path, notify: Notify, offer: Callable[[str], bool]) -> Path:
+    choice = cache / "models" / "default"
+    if not choice.exists() and _suits_large():
+        question = "This machine can run Qwen3-4B-Instruct, a larger model than the default. Download it (2.5 GB)?"
+        choice.parent.mkdir(parents=True, exist_ok=True)
+        choice.write_text(LARGE if offer(question) else SMALL)
+    if choice.exists() and choice.read_text() == LARGE:
+        try:
+            return _named(LARGE, cache, notify)
+        except SetupError as error:
+            # Otherwise every later start would try the network again.
+            choice.write_text(SMALL)
+            notify(f"{error}\nUsing {SMALL} instead. Delete {choice} to be offered the larger model again.")
+    if converted := _ready(hub.folder_for(SMALL, cache)):
+        return converted
+    try:
+        return _named(f"{SMALL}-GGUF", cache, notify)
+    except SetupError as error:
+        notify(f"{error}\nMaking the same model from {SMALL} instead.")
+        return _named(SMALL, cache, notify)
+
+
+def _suits_large() -> bool:
+    return (hardware.cores() >= LARGE_CORES or hardware.gpu()) and hardware.memory() >= LARGE_MEMORY
+
+
+def _named(model: str, cache: Path, notify: Notify) -> Path:
+    path = Path(os.path.expanduser(model)).absolute()
+    if path.is_dir():
+        return _ready(path) or _convert_folder(path, cache, notify)
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise SetupError(f"{path} is not a GGUF file. For safetensors, name the folder that holds them.")
+        return path
+    name = _HUB_NAME.fullmatch(model)
+    if not name or name["repo"].endswith(".gguf"):
+        raise SetupError(
+            f"There is no model at {model!r}. Name a GGUF file, a folder of safetensors, "
+            "or a Hugging Face model as owner/repo or owner/repo/file.gguf."
+        )
+    if name["file"]:
+        return _fetch_gguf(name["repo"], name["file"], cache, notify)
+    return _ready(hub.folder_for(name["repo"], cache)) or _from_repo(name["repo"], cache, notify)
+
+
+def _pick(names: Iterable[str]) -> str | None:
+    """The Q4_K_M among these files: its first part if it is split, and never a vision projector."""
+    fitting = [
+        name
+        for name in names
+        if re.search(r"q4_k_m.*\.gguf$", name, re.IGNORECASE) and "mmproj" not in name.lower()
+        if not (part := _PART.search(name)) or int(part[1]) == 1
+    ]
+    return min(fitting, key=lambda name: (len(name), name), default=None)
+
+
+def _ready(folder: Path) -> Path | None:
+    files = [*folder.glob("*.gguf"), *folder.glob("*/*.gguf")]
+    name = _pick(str(file.relative_to(folder)) for file in files if file.exists())
+    return folder / name if name else None
+
+
+def _fetch_gguf(repo: str, file: str, cache: Path, notify: Notify) -> Path:
+    names = [file]
+    if part := _PART.search(file):
+        names = [_PART.sub(f"-{n:05}-of-{part[2]}.gguf", file) for n in range(1, int(part[2]) + 1)] or names
+    return hub.fetch(repo, names, cache=cache, notify=notify)[0]
+
+
+def _from_repo(repo: str, cache: Path, notify: Notify) -> Path:
+    revision, files = hub.listing(repo)
+    if file := _pick(files):
+        return _fetch_gguf(repo, file, cache, notify)
+    if not ({"config.json", "tokenizer.json"} <= set(files) and any(name.endswith(".safetensors") for name in files)):
+        others = [name for name in files if name.endswith(".gguf")]
+        cure = f"Name one of its files, such as {repo}/{others[0]}." if others else "Name a GGUF of this model instead."
+        raise SetupError(f"{repo} has neither a Q4_K_M GGUF nor safetensors with a tokenizer.json. {cure}")
+    from babyagi_loop.models import convert
+
+    target = hub.folder_for(repo, cache) / f"{repo.partition('/')[2]}-Q4_K_M.gguf"
+    with _lock(target, notify):
+        if not target.exists():
+            small = [name for name in convert.DESCRIPTION if name in files]
+            checkpoint = convert.describe(hub.download(repo, small, revision=revision, notify=notify)[0].parent, repo)
+            hub.download(repo, checkpoint.shards, revision=revision, notify=notify)
+            convert.convert(checkpoint, target, notify)
+    return target
+
+
+def _convert_folder(folder: Path, cache: Path, notify: Notify) -> Path:
+    folder = folder.resolve()
+    if not any(folder.glob("*.safetensors")):
+        raise SetupError(f"{folder} holds neither a Q4_K_M GGUF nor safetensors. Name the model's file or folder.")
+    # A model that is trained further in the same folder is another model.
+    files = sorted(file for file in folder.iterdir() if file.suffix in (".safetensors", ".json", ".jinja"))
+    state = [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    target = cache / "models" / f"local-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
+    target /= f"{folder.name}-Q4_K_M.gguf"
+    if not target.exists():
+        from babyagi_loop.models import convert
+
+        checkpoint = convert.describe(folder, folder.name)
+        with _lock(target, notify):
+            if not target.exists():
+                convert.convert(checkpoint, target, notify)
+    return target
+
+
+@contextmanager
+def _lock(target: Path, notify: Notify) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(target.with_suffix(".lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        notify(f"Waiting for another process that is preparing {target.name}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
