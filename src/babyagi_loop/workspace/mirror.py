@@ -89,6 +89,10 @@ class Mirror:
                 touched[path] = status
         return touched
 
+    def inherited(self, touched: Touched) -> set[str]:
+        """The written paths that the program found in place."""
+        return touched.keys() & self._index.keys()
+
     def release(self) -> None:
         # Without its index the copy is merely made again.
         with suppress(OSError):

@@ -65,6 +65,14 @@ class Overlay:
                 removed += self._layer.children(path)
         return touched
 
+    def inherited(self, touched: Touched) -> set[str]:
+        """The written files that the program is known to have found in place."""
+        files = [path for path, status in touched.items() if status and disk.type_of(status) == "file"]
+        # The kernel marks a file that it copied up, but the mark follows a move, and a move removes something.
+        if None in touched.values():
+            return set()
+        return {path for path in files if "user.overlay.origin" in os.listxattr(self._upper / path)}
+
 
 def _opaque(folder: Path) -> bool:
     name = "user.overlay.opaque"

@@ -10,7 +10,7 @@ from babyagi_loop.workspace import disk
 from babyagi_loop.workspace.layer import Entry, Layer
 from babyagi_loop.workspace.mirror import Mirror
 from babyagi_loop.workspace.overlay import Overlay
-from babyagi_loop.workspace.root import ancestors
+from babyagi_loop.workspace.root import ancestors, parent
 from babyagi_loop.workspace.scan import Excess, Touched
 
 MAX_BYTES = 4 * 10**9
@@ -24,7 +24,7 @@ def seal(base: Layer, attempt: Overlay | Mirror, started_ns: int, target: Path) 
         touched = attempt.touched()
         if len(touched) > MAX_PATHS or sum(status.st_size for status in touched.values() if status) > MAX_BYTES:
             raise Excess(f"the program changed more than {MAX_PATHS:,} files or wrote over {MAX_BYTES / 1e9:g} GB")
-        layer = _merge(base, touched, attempt.mount.writable, started_ns)
+        layer = _merge(base, touched, attempt, started_ns)
     except Excess as excess:
         touched, layer = {}, replace(base, excess=str(excess))
     layer = replace(layer, folder=draft)
@@ -39,16 +39,17 @@ def seal(base: Layer, attempt: Overlay | Mirror, started_ns: int, target: Path) 
         disk.remove(draft)
 
 
-def _merge(base: Layer, touched: Touched, writable: Path, started_ns: int) -> Layer:
+def _merge(base: Layer, touched: Touched, attempt: Overlay | Mirror, started_ns: int) -> Layer:
     entries, written, token = dict(base.entries), dict(base.written), uuid.uuid4().hex[:12]
+    inherited = attempt.inherited(touched)
     for path, status in touched.items():
-        after = _left_by_program(writable / path, status) if status else None
+        after = _left_by_program(attempt.mount.writable / path, status) if status else None
         if path in entries:
             entries[path] = replace(entries[path], after=after)
         else:
             before = base.workspace.node(path)
-            # Taken after the hash, so that a write during hashing shows too.
-            now = base.workspace.status(path)
+            # Taken after the hash, so that a write during hashing shows too. A deletion shows in the folder.
+            now = base.workspace.status(path) or (base.workspace.status(parent(path)) if path in inherited else None)
             raced = now is not None and started_ns < now.st_ctime_ns <= time.time_ns()
             entries[path] = Entry(before, after, raced and not disk.is_folder(before))
         if after and after.type == "file":
@@ -72,7 +73,7 @@ def _left_by_program(path: Path, status: os.stat_result) -> disk.Node:
 
 def _store(layer: Layer, base: Layer, touched: Touched, writable: Path) -> None:
     layer.content("").mkdir(0o700, parents=True)
-    fresh = set()
+    fresh: set[Path] = set()
     for path, entry in layer.entries.items():
         node, target = entry.after, layer.content(path)
         if node is None or node.type == "special":

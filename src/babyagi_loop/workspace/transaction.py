@@ -164,7 +164,7 @@ class Transaction:
             if temporary and waiting and workspace.has_folder(parent(step.path)):
                 temporary.replace(self._root / step.path)
             # With its temporary gone a step is done, whatever the user made of the result, unless nothing shows it.
-            elif (temporary or waiting) and not (is_folder(now) and is_folder(step.new)):
+            elif (temporary or waiting) and not unedited(now, step.new):
                 yield f"{shown(step.path)} was changed by someone else while the changes were being made"
         for step in reversed(steps):
             if step.new and is_folder(step.new) and workspace.has_folder(step.path):
