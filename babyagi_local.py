@@ -202,7 +202,7 @@ def confirm(building: bool, yes: bool) -> None:
     plan = [f"First start. This goes into {CACHE}, and the models into Hugging Face's cache:"]
     plan.append("  - a private Python environment: about 800 MB, one or two minutes")
     if building:
-        plan.append("  - llama.cpp, compiled for this machine: an 80 MB download, about five minutes on two cores")
+        plan.append("  - llama.cpp, compiled for this machine: an 80 MB download, 5 to 8 minutes on two cores")
     plan.append("  - when first needed, the embedding model all-MiniLM-L6-v2: 90 MB")
     plan.append("  - when first needed, the language model SmolLM2-1.7B-Instruct: 1.1 GB")
     plan.append("    (where that file cannot be had, a 3.4 GB download and a few minutes to convert it)")

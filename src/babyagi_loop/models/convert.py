@@ -108,7 +108,8 @@ def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     elif rope["rope_type"] not in ("default", "llama3"):
         raise ValueError(f"{rope['rope_type']} rope scaling is not supported")
     # llama.cpp attends to the whole context here, which equals a sliding window only within it.
-    writer.add_context_length(min(config["max_position_embeddings"], config.get("sliding_window") or math.inf))
+    length = config["max_position_embeddings"]
+    writer.add_context_length(min(length, config.get("sliding_window") or length))
     writer.add_vocab_size(config["vocab_size"])
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_embedding_length(config["hidden_size"])
@@ -189,7 +190,7 @@ class _Tensor:
         if self.dtype != _DTYPES["BF16"]:
             return values.astype(np.float32)
         # bfloat16 is the upper half of a float32.
-        return np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
+        return np.asarray(np.left_shift(values, 16, dtype=np.uint32).view(np.float32))
 
 
 def _tensors(checkpoint: Checkpoint) -> dict[str, _Tensor]:

@@ -63,8 +63,11 @@ def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> li
     from huggingface_hub import try_to_load_from_cache
 
     with _explained(repo):
-        found = [Path(path) for name in names if isinstance(path := try_to_load_from_cache(repo, name), str)]
-        targets = found if len(found) == len(names) else download(repo, names, notify=notify)
+        targets = [Path(path) for name in names if isinstance(path := try_to_load_from_cache(repo, name), str)]
+        if len(targets) < len(names):
+            # With no network this fails at once, where a download would retry for half a minute.
+            listing(repo)
+            targets = download(repo, names, notify=notify)
         # The first link comes last: for a model in several parts, it stands for all of them.
         for link, target in reversed(list(zip(links, targets, strict=True))):
             link.parent.mkdir(parents=True, exist_ok=True)
