@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -9,13 +10,13 @@ from typing import Any
 
 from ..sandbox.guest.table_sources import parse_json
 from .formats import read_text
-from .shape import ANY, EACH, MAX_CATEGORIES, MAX_SUMMARY, Shape, bounded, clip, sign
+from .shape import ANY, EACH, MAX_CATEGORIES, MAX_SUMMARY, OPTIONAL, Shape, bounded, clip, sign
 
 _SAMPLE_BYTES = 1_000_000
 _MAX_DEPTH = 12
 _MAX_KEYS = 200
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{},]')
-_DATA_KEY = re.compile(r"\d|\S+@\S+$|[A-Za-z]{1,4}[-_]?\d+$")
+_DATA_KEY = re.compile(r"\d|[^\s@]+@\w|[A-Za-z]{1,4}[-_]?\d+$")
 _TYPES = {bool: "bool", int: "number", float: "number", str: "text"}
 
 
@@ -35,9 +36,10 @@ def json_shape(path: Path, kind: str) -> Shape:
         if key and value and isinstance(value, str):
             texts.setdefault(key, {})[value] = None
     categories = {key: tuple(seen) for key, seen in texts.items() if len(seen) <= MAX_CATEGORIES}
+    uses = Counter(key for key, value in leaves if value is not None)
     for key, seen in categories.items():
         extra = f"; {clip(key, 30)}{':' if whole else ', e.g.'} {clip(', '.join(seen), 100)}"
-        repeated = 1 < len(seen) <= 8 and len(seen) < sum(name == key for name, _ in leaves[:2000])
+        repeated = 1 < len(seen) <= 8 and len(seen) < uses[key]
         if repeated and len(extra) < 70 and len(summary + extra) < MAX_SUMMARY * 2 // 3:
             summary += extra
     return Shape(
@@ -110,8 +112,9 @@ def _structure(values: Sequence[Any], depth: int) -> Any:
     merged = _merge(alike)
     if _keyed_by_data(merged):
         return {EACH: _structure([item for items in merged.values() for item in items], depth - 1)}
-    # A key that some records lack may be missing from all of the next file's.
-    return {key: _structure(items, depth - 1) if len(items) == len(alike) else ANY for key, items in merged.items()}
+    return {
+        key: _structure(items, depth - 1) if len(items) == len(alike) else OPTIONAL for key, items in merged.items()
+    }
 
 
 def _sketch(values: Sequence[Any], depth: int, keys: int) -> str:

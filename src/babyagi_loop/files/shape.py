@@ -12,6 +12,8 @@ MAX_CATEGORIES = 30
 MAX_VALUES = 20_000
 ANY = "any"
 """In a signature, the type of something that held no value."""
+OPTIONAL = "optional"
+"""In a signature, the type of a key that some records lack, and so all of the next file's may."""
 EACH = "*"
 """In a signature, the key of an object whose keys are data."""
 
@@ -48,15 +50,15 @@ def compatible(old_signature: str, new_signature: str) -> bool:
 
 
 def _fits(old: Any, new: Any) -> bool:
-    if ANY in (old, new):
+    if old in (ANY, OPTIONAL) or new in (ANY, OPTIONAL):
         return True
     if isinstance(old, list) and isinstance(new, list):
         return _fits(old[0], new[0])
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return bool(old == new)
-    if EACH in old or EACH in new:
-        return all(_fits(before, after) for before in old.values() for after in new.values())
-    return all(_fits(before, new[key]) if key in new else before == ANY for key, before in old.items())
+    if EACH in old:
+        return all(_fits(old[EACH], after) for after in new.values())
+    return all(_fits(before, new[key]) if key in new else before == OPTIONAL for key, before in old.items())
 
 
 def clip(text: str, size: int) -> str:

@@ -137,4 +137,6 @@ def kind_of(text: str) -> str:
         return "missing"
     if lower in BOOLEANS:
         return "bool"
-    return "number" if read_number(text) or is_code(text) else "date" if read_date(text) else "text"
+    if read_number(text) or is_code(text) or isinstance(text, Formula):
+        return "number"
+    return "date" if read_date(text) else "text"

@@ -1,9 +1,11 @@
 """Gives each column of a table one type, from all of its cells."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from typing import Any
 
 from .cells import BOOLEANS, MISSING, Formula, Typed, is_code, read_date, read_number
@@ -11,7 +13,9 @@ from .table_layout import Grid
 
 _PHONE = re.compile(r"(?:phone|\btel|telefon|mobile|\bfax)\W?(?:number|no|nr)?\W?\d?$")
 _IDENTIFIER = re.compile(r"\b(?:id|code|sku|zip|postcode|ref|no|version)\W?$")
-_DATED = re.compile(r"\b(?:date|day|datum)\b")
+_DATED = re.compile(r"^day$|^date\b|(?<!\bto )\b(?:date|datum)$")
+_BARE_NUMBERS = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?\n)++")
+_SURE_POINT = re.compile(r"\.(?!\d{3}\n)")
 _MIDNIGHT = re.compile(r".{10}(?:[T ]00:00(?::00(?:\.0+)?)?)?")
 
 
@@ -74,13 +78,32 @@ def _read(name: str, cells: Sequence[str], dayfirst: bool | None, comma: bool | 
         return Column(name, "float", cells, doubt=f"Column {name!r} has formulas with no result ({example}). {cure}")
     if Typed in types and any(isinstance(cell, Typed) and not isinstance(cell.value, float) for cell in counts):
         return Column(name, "nested", cells, {cell: getattr(cell, "value", cell) for cell in counts})
-    present = {cell: count for cell, count in counts.items() if cell.lower() not in MISSING}
     words = name.lower().replace("_", " ")
+    if types == {str} and not (_PHONE.search(words) or _DATED.search(words)) and (plain := _bare(name, cells, counts)):
+        return plain
+    present = {cell: count for cell, count in counts.items() if cell.lower() not in MISSING}
     column = Column(name, "text", cells)
     if present and all(cell.lower() in BOOLEANS for cell in present):
         return replace(column, kind="bool", values={cell: BOOLEANS[cell.lower()] for cell in present})
     typed = _dates(column, present, words, dayfirst) or _numbers(column, present, words, comma)
-    return typed or replace(column, values={cell: str(cell) for cell in counts})
+    return typed or replace(column, values={cell: _plain(cell) for cell in counts})
+
+
+def _bare(name: str, cells: Sequence[str], distinct: Collection[str]) -> Column | None:
+    """The commonest large column, bare numbers, is checked in one match and not cell by cell."""
+    joined = "\n".join(distinct) + "\n"
+    if joined.count("\n") != len(distinct) or not _BARE_NUMBERS.fullmatch(joined):
+        return None
+    if "." not in joined:
+        return Column(name, "int", cells, dict(zip(distinct, map(int, distinct), strict=True)))
+    if not _SURE_POINT.search(joined):
+        return None
+    return Column(name, "float", cells, dict(zip(distinct, map(float, distinct), strict=True)), flipped=False)
+
+
+def _plain(cell: str) -> str:
+    """Text that looks the same is made equal: accents are composed, and a no-break space is a space."""
+    return str(cell) if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\u00a0", " ")
 
 
 def _readings(counts: Mapping[str, int], read: Callable[[str], Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
@@ -123,6 +146,9 @@ def _dates(column: Column, counts: Mapping[str, int], words: str, dayfirst: bool
 
 
 def _read_compact_date(cell: str) -> tuple[str | None, str | None] | None:
+    """Also 20260301 and a spreadsheet's day number, which only the column's name tells from other numbers."""
+    if len(cell) == 5 and cell.isdecimal() and 20_000 < int(cell) < 70_000:
+        cell = (date(1899, 12, 30) + timedelta(int(cell))).isoformat()
     compact = len(cell) == 8 and cell.isdigit() and cell[:2] in ("19", "20")
     return read_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}" if compact else cell)
 

@@ -22,7 +22,7 @@ class _Refusing:
     __lt__ = __le__ = __gt__ = __ge__ = __float__ = __int__ = __round__ = _refuse
 
 
-class Stray(_Refusing, str):  # type: ignore[misc]
+class Stray(_Refusing, str):
     """A word in a column of numbers."""
 
 
@@ -42,6 +42,11 @@ class Ambiguous(_Refusing):
         if not isinstance(other, Ambiguous) and str(other)[:1].isdigit():
             self._refuse()
         return self.text == str(other)
+
+    def __getitem__(self, part: slice) -> NoReturn:
+        self._refuse()
+
+    __iter__ = None  # With __getitem__ alone, pandas would take a cell for a sequence.
 
     def __getattr__(self, name: str) -> Any:
         if name in ("startswith", "endswith", "split", "replace", "strip", "year", "month", "day", "strftime"):
@@ -93,6 +98,10 @@ class Table(pd.DataFrame):  # type: ignore[misc]
 
     def sort_values(self, by: Any, **options: Any) -> Any:
         return super().sort_values(_resolve(self.columns, by), **options)
+
+    def _get_cleaned_column_resolvers(self) -> Any:
+        # `query` looks up every column through this, also those it does not use.
+        return pd.DataFrame(self)._get_cleaned_column_resolvers()
 
     def to_json(self, *args: Any, **options: Any) -> Any:
         # pandas would write an object's attributes.

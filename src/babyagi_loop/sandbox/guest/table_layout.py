@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import itemgetter
 
-from .cells import kind_of, read_number
+from .cells import Formula, kind_of, read_number
 
 Row = tuple[str, ...]
 
@@ -22,7 +22,8 @@ _NOTE = re.compile(
     r"|end of (?:report|file|data)|\(?\d+ (?:rows?|records?)\b|page \d+ of)",
     re.IGNORECASE,
 )
-_RULE = re.compile(r":?[-=]{3,}:?")
+_RULE = re.compile(r":?[-=]{3,}:?|```\w*")
+_UNIT = re.compile(r"[(\[]\D+[)\]]|[$€£¥%]|°[CF]|[kcm]?[mgl]|m?s|min|h|k?Wh?|pcs|USD|EUR|GBP")
 
 
 class TableError(ValueError):
@@ -40,7 +41,7 @@ class Grid:
 
 def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> Grid:
     """Cells come stripped. `whole` is false when these are only the first rows, which have no footer."""
-    numbers = [number for number, row in enumerate(rows) if any(row) and not _is_rule(row)]
+    numbers = [number for number, row in enumerate(rows) if any(row) and not (row[0][:1] in "-=:`" and _is_rule(row))]
     if not numbers:
         return Grid([], [], separator)
     start, has_header = _find_header(rows, numbers[:_SAMPLE_ROWS])
@@ -52,6 +53,8 @@ def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> 
     if len(header) > 1 or any(kind != "text" for kind in kinds.values()):
         numbers = [number for number in numbers if rows[number] != header]
     count = len(numbers)
+    if header and len(kinds) > 1 and numbers and _is_units(rows[numbers[0]], kinds):
+        del numbers[0]
     if len(kinds) > 1:
         if whole:
             _drop_footer(rows, numbers, kinds)
@@ -59,14 +62,21 @@ def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> 
         numbers = [n for n in numbers if (len(rows[n]) >= width and all(rows[n])) or not _is_aside(rows[n], kinds)]
     quirks += ["a total or note row"] * (len(numbers) < count)
     body = [rows[number] for number in numbers]
-    if separator and header:
+    if separator and header and max(map(len, body), default=0) > len(header):
         _check_widths(rows, numbers, len(header), separator)
     names, columns = _by_column(header, body)
     return Grid(names, columns, separator, tuple(quirks))
 
 
 def _is_rule(row: Row) -> bool:
-    return (row[0] or row[1])[:1] in "-=:" and all(_RULE.fullmatch(cell) for cell in row if cell)
+    return all(_RULE.fullmatch(cell) for cell in row if cell)
+
+
+def _is_units(row: Row, kinds: dict[int, str]) -> bool:
+    return all(
+        kind_of(cell) == "missing" or (kinds.get(index, "text") != "text" and _UNIT.fullmatch(cell))
+        for index, cell in enumerate(row)
+    ) and any(kind != "text" for kind in kinds.values())
 
 
 def _filled(row: Row) -> list[int]:
@@ -100,24 +110,35 @@ def _find_header(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[int, bool
     if not full:
         return 0, True
     start = full[0]
-    # Lines such as "Year,2026" fill a narrow table's columns too; the header is then the row after the gap.
     for position in full[1:4]:
-        after_gap = numbers[position] > numbers[position - 1] + 1
-        before = head[start:position]
-        is_preamble = all(len(_filled(row)) <= 2 for row in before) and (len(before) < 2 or _is_data(before[0], typed))
-        names_typed = bool(typed) and all(kind_of(head[position][index]) == "text" for index in typed)
-        if after_gap and is_preamble and names_typed and head[position] != head[start]:
+        row, before = head[position], head[start:position]
+        if not typed or row == before[0] or _is_units(row, kinds) or any(kind_of(row[i]) != "text" for i in typed):
+            continue
+        # Lines such as "Year,2026" fill a narrow table's columns too; a gap parts them from the header.
+        gaps = [b > a + 1 for a, b in pairwise(numbers[position - 1 : position + 2])]
+        narrow = all(len(_filled(each)) <= 2 for each in before) and (len(before) < 2 or _is_data(before[0], typed))
+        # A row of group names above the names. Where records have no text, a second row of text is no record.
+        grouped = len(before) == 1 and len(typed) > 1 and (typed == kinds or _repeats(before[0])) and not _repeats(row)
+        if (narrow and gaps == [True, False]) or (grouped and not _is_data(before[0], typed)):
             return position, True
     is_data = _is_data(head[start], typed) and not _is_series(head[start], head[start + 1 :], typed)
-    above = head[start - 1] if start else ()
-    # A header with a blank name is not full. One that leaves out a sparse column's data is not the first data row.
-    for position, row in enumerate(head[:start]):
-        names = len(_filled(row)) > 1 and not _is_remark(row, len(kinds)) and not _is_data(row, typed)
-        if names and (is_data or (not typed and row is above and _filled(row)[-1] >= max(kinds))):
-            return position, True
+    # A header with a blank name is not full, so it lies above the first full row.
+    partial = [
+        position
+        for position, row in enumerate(head[:start])
+        if len(_filled(row)) > 1 or _filled(row) == list(kinds)[1:]
+        if not _is_remark(row, len(kinds)) and not _is_data(row, typed)
+        if is_data or (not typed and position == start - 1 and _filled(row)[-1] >= max(kinds, default=0))
+    ]
+    if partial:
+        return max(partial, key=lambda position: len(_filled(head[position]))), True
     while is_data and start and _is_data(head[start - 1], typed):
         start -= 1
     return start, not is_data
+
+
+def _repeats(row: Row) -> bool:
+    return len(set(row) - {""}) < len(_filled(row))
 
 
 def _is_remark(row: Row, width: int) -> bool:
@@ -154,7 +175,8 @@ def _is_aside(row: Row, kinds: dict[int, str]) -> bool:
         return False
     gap = any(kind != "number" and (index >= len(row) or not row[index]) for index, kind in kinds.items())
     misplaced = kinds.get(row.index(cells[0]), "text") != "text"
-    return (misplaced or (gap and bool(_TOTAL.fullmatch(cells[0])))) and all(map(read_number, cells[1:]))
+    figures = all(read_number(cell) or isinstance(cell, Formula) for cell in cells[1:])
+    return figures and (misplaced or (gap and bool(_TOTAL.fullmatch(cells[0]))))
 
 
 def _drop_footer(rows: Sequence[Row], numbers: list[int], kinds: dict[int, str]) -> None:
@@ -194,7 +216,7 @@ def _is_sum(rows: Sequence[Row], numbers: Sequence[int], kinds: dict[int, str]) 
 
 def _adds_up(total: str, cells: Iterable[str]) -> bool:
     if not (stated := read_number(total)):
-        return False
+        return isinstance(total, Formula) and "SUM(" in total.upper()
     readings = [reading for reading in map(read_number, cells) if reading]
     rounding = 0.011 + 0.005 * len(readings) ** 0.5
     by_point, by_comma = sum(reading[0] or 0 for reading in readings), sum(reading[1] or 0 for reading in readings)
@@ -218,7 +240,8 @@ def check_size(rows: int, columns: int) -> None:
 def _by_column(header: Row, body: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     width = max(len(header), max(map(len, body), default=0))
     check_size(len(body), width)
-    body = [row if len(row) == width else row + ("",) * (width - len(row)) for row in body]
+    if min(map(len, body), default=width) < width:
+        body = [row + ("",) * (width - len(row)) for row in body]
     columns: dict[str, list[str]] = {}
     repeats: Counter[str] = Counter()
     for index, title in enumerate(header + ("",) * (width - len(header))):

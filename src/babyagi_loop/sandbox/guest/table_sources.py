@@ -31,7 +31,7 @@ _END = "\0end"
 def delimited_rows(text: str, whole: bool = True) -> tuple[list[Row], str]:
     """The rows, stripped, and the separator. With `whole` false the text may break off anywhere."""
     if "\0" in text:
-        raise TableError(NOT_UTF8)
+        raise TableError(f"it has NUL bytes, so it is binary or {NOT_UTF8}")
     declared = _DECLARED.match(text)
     text = text[declared.end() :] if declared else text
     separator = declared[1] if declared else _sniff(text[:_SNIFF_CHARACTERS])
@@ -133,8 +133,12 @@ def workbook_grid(path: Path, sheet: str | int | None) -> Grid:
         sheets = book.worksheets
         if sheet is not None:
             return find_table(sheet_rows(path, sheets[_pick([each.title for each in sheets], sheet)]))
-        grids = (find_table(sheet_rows(path, each)) for each in sheets if each.sheet_state == "visible")
-        return next((grid for grid in grids if grid.names), Grid([], []))
+        narrow = []  # A cover sheet has a few lines in one column.
+        for grid in (find_table(sheet_rows(path, each)) for each in sheets if each.sheet_state == "visible"):
+            if len(grid.names) > 1:
+                return grid
+            narrow += [grid] if grid.names else []
+        return narrow[0] if narrow else Grid([], [])
 
 
 def _pick(names: Sequence[str], wanted: str | int) -> int:
@@ -148,14 +152,14 @@ def _pick(names: Sequence[str], wanted: str | int) -> int:
 
 def parse_json(text: str, lines: bool) -> Any:
     """JSON, or the list of values in JSON lines, which people also save as .json."""
-    if not lines:
+    if not lines or text.startswith("[\n"):
         try:
             return json.loads(text)
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise TableError(f"not valid JSON: {error}.") from None
     values = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             values += [json.loads(line)] if line.strip() else []
         except json.JSONDecodeError as error:
