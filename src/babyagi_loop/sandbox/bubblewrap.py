@@ -9,7 +9,6 @@ import sys
 import sysconfig
 import tempfile
 from contextlib import suppress
-from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from babyagi_loop.errors import SetupError
 
 from .channel import ENVIRONMENT, GUEST, SPARE_PROCESSES, START, StartError, converse
 from .guest import FONTS, MB, WORKSPACE
-from .probe import clear_scratch, fingerprint, supports_overlay
+from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
 from .protocol import Job, Mount, Outcome
 
 _SYSTEM = (
@@ -51,9 +50,7 @@ class Bubblewrap:
         self._python = _python_arguments()
         self._folder = cache.absolute() / f"bubblewrap-{_machine(program, self._python)}"
         self._options = self._known_options()
-        # The guest is mounted read-only, so only the host can save it being compiled for every program.
-        for source in GUEST.glob("*.py"):
-            SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+        compile_guest()
         self.overlay = supports_overlay(self.run, self._folder)
         self._cache_fonts()
 
@@ -61,8 +58,9 @@ class Bubblewrap:
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
+                end = theirs.fileno()
                 process = subprocess.Popen(
-                    self._command(job), stdin=theirs, stdout=theirs, stderr=theirs, env={}, start_new_session=True
+                    self._command(job), stdin=end, stdout=end, stderr=end, env={}, start_new_session=True
                 )
             try:
                 return converse(job, ours, process_ceiling=_process_ceiling(job))

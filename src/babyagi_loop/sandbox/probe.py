@@ -1,4 +1,4 @@
-"""Finds out once what a sandbox can do on this machine, and remembers it."""
+"""What both sandboxes do on the host around a program: probing once, and tidying up."""
 
 import hashlib
 import os
@@ -6,9 +6,10 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
-from .channel import StartError
+from .channel import GUEST, StartError
 from .protocol import Job, Mount, Outcome
 
 _EDIT = "import os, shutil; shutil.rmtree('old'); os.mkdir('old'); print(os.listdir('old'), open('kept').read())"
@@ -16,6 +17,12 @@ _EDIT = "import os, shutil; shutil.rmtree('old'); os.mkdir('old'); print(os.list
 
 def fingerprint(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def compile_guest() -> None:
+    """The guest is mounted read-only, so only the host can save it from being compiled for every program."""
+    for source in GUEST.glob("*.py"):
+        SourceFileLoader(source.stem, str(source)).get_code(source.stem)
 
 
 def supports_overlay(run: Callable[[Job], Outcome], folder: Path) -> bool:

@@ -44,7 +44,7 @@ class Job:
     tools: Mapping[str, Callable[[Sequence[Any], Mapping[str, Any]], Any]] = field(default_factory=dict)
     """Host functions by the global name that the program calls. Each takes (args, kwargs); values are JSON."""
     tick: Callable[[], None] = lambda: None
-    """Called several times a second. Whatever it or a tool raises, ToolError aside, ends the program and is re-raised."""
+    """Called several times a second. What it or a tool raises, ToolError aside, ends the program and is re-raised."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import numbers
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,6 +34,18 @@ def install(figure_class: Any, witness: Witness) -> None:
     figure_class.savefig = savefig
 
 
+def keep_line_labels(line_plot: Any) -> None:
+    """Pandas draws a line over categories at 0, 1, 2 and so on, and names only those that get a tick."""
+    finish = line_plot._post_plot_logic
+
+    def finish_and_keep(self: Any, axes: Any, data: Any) -> None:
+        finish(self, axes, data)
+        if getattr(self, "_need_to_set_index", False):
+            axes.xaxis.categories = {float(place): str(name) for place, name in enumerate(data.index)}
+
+    line_plot._post_plot_logic = finish_and_keep
+
+
 def digest(figure: Any) -> str:
     series = [one for axes in figure.axes if axes.get_label() != "<colorbar>" for one in _series(axes) if one[1]]
     return hashlib.sha256(repr(sorted(series)).encode()).hexdigest()[:32] if series else ""
@@ -56,7 +69,10 @@ def _series(axes: Any) -> Iterator[Series]:
     wedges = [patch for patch in axes.patches if isinstance(patch, Wedge)]
     yield "pie", sorted((_text(w.get_label()), f"{(w.theta2 - w.theta1) / 360:.4f}") for w in wedges)
     for line in axes.lines:
-        points = [(_name(x, x_names), _name(y, y_names)) for x, y in zip(*map(_values, line.get_data()), strict=False)]
+        xs, ys = (numpy.asarray(values).ravel() for values in line.get_data())
+        if hasattr(axes, "freq") and xs.dtype.kind == "i":  # Pandas draws regular dates as numbered periods.
+            xs = sys.modules["pandas"].PeriodIndex.from_ordinals(xs, freq=axes.freq)
+        points = [(_name(x, x_names), _name(y, y_names)) for x, y in zip(xs, ys, strict=False)]
         yield ("scatter", sorted(points)) if line.get_linestyle() == "None" else ("line", list(points))
     for collection in axes.collections:
         if isinstance(collection, PathCollection):
@@ -78,6 +94,8 @@ def _names(axis: Any) -> dict[float, str]:
     from matplotlib.category import StrCategoryFormatter
     from matplotlib.ticker import FixedFormatter, FixedLocator
 
+    if hasattr(axis, "categories"):
+        return dict(axis.categories)
     labelled = isinstance(axis.get_major_formatter(), (StrCategoryFormatter, FixedFormatter))
     if not labelled and not isinstance(axis.get_major_locator(), FixedLocator):
         return {}
@@ -94,13 +112,9 @@ def _name(value: Any, names: dict[float, str], reach: float = 0) -> str:
     return _text(value)
 
 
-def _values(data: Any) -> Any:
-    return numpy.asarray(data).ravel()
-
-
 def _rows(array: Any) -> list[tuple[str, ...]]:
     """Grids and outlines can be huge, so they are rounded and hashed in one piece."""
-    values = numpy.ma.filled(numpy.ma.asarray(array, dtype="float32"), numpy.nan)
+    values: Any = numpy.ma.filled(numpy.ma.asarray(array, dtype="float32"), numpy.nan)
     return [(hashlib.sha256(values.tobytes()).hexdigest(),)] if values.size else []
 
 

@@ -33,7 +33,8 @@ def install(witness: Witness) -> None:
     vars(os).update(rename=_rename, replace=_rename)
     json.JSONEncoder.default = _encode_value  # type: ignore[method-assign]
     json.JSONEncoder.iterencode = _encode_keys  # type: ignore[method-assign]
-    sys.meta_path.insert(0, AfterImport({"numpy": _numpy, "pandas": _pandas, "matplotlib.figure": watch_charts}))
+    plotting = {"matplotlib.figure": watch_charts, "pandas.plotting._matplotlib.core": _pandas_plotting}
+    sys.meta_path.insert(0, AfterImport({"numpy": _numpy, "pandas": _pandas, **plotting}))
 
 
 class AfterImport:
@@ -67,6 +68,12 @@ def _pandas(pandas: Any) -> None:
     display = pandas.options.display
     display.max_columns = display.max_colwidth = None
     display.expand_frame_repr = False
+
+
+def _pandas_plotting(core: Any) -> None:
+    from . import charts
+
+    charts.keep_line_labels(core.LinePlot)
 
 
 def _input(prompt: object = "") -> NoReturn:

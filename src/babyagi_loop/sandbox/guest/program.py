@@ -69,8 +69,12 @@ def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
     comforts.install(witness)
     witness.install()
     gc.freeze()
+
+    def execute() -> None:
+        exec(witness.compile(job["code"], _FILENAME), namespace)
+
     error = None
-    for step in (lambda: exec(witness.compile(job["code"], _FILENAME), namespace), _wind_down, _flush):
+    for step in (execute, _wind_down, _flush):
         try:
             step()
         except BaseException as raised:

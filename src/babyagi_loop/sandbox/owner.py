@@ -1,0 +1,41 @@
+"""Marks containers with the process that made them, so that a dead agent's can be told from a live one's."""
+
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+LABEL = "babyagi-local.owner"
+
+
+def labels() -> dict[str, str]:
+    return {LABEL: f"{_scope()} {os.getpid()} {_birth(os.getpid())}"}
+
+
+def is_dead(label: str) -> bool:
+    """In doubt, no: a process id means nothing on another machine, or in another container that shares the engine."""
+    match label.rsplit(" ", 2):
+        case [scope, pid, birth] if scope == _scope() and pid.isdecimal():
+            try:
+                os.kill(int(pid), 0)
+            except ProcessLookupError:
+                return True
+            except PermissionError:
+                pass
+            return _birth(int(pid)) not in (birth, "unknown")
+    return False
+
+
+def _scope() -> str:
+    with suppress(OSError):
+        return f"{socket.gethostname()}/{os.readlink('/proc/self/ns/pid')}"
+    return socket.gethostname()
+
+
+def _birth(pid: int) -> str:
+    """The start time, which tells a process from a later one of the same id."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return "unknown"
+    return "ended" if fields[0] == b"Z" else fields[19].decode()
