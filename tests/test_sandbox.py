@@ -186,8 +186,8 @@ refuse()
 def test_threads_and_child_processes_each_get_their_own_reply(run):
     code = """
 from concurrent.futures import ThreadPoolExecutor
-from multiprocessing import get_context
-with get_context('fork').Pool(3) as pool:
+from multiprocessing import Pool
+with Pool(3) as pool:
     print(pool.map(double, range(40)) == list(range(0, 80, 2)))
 with ThreadPoolExecutor(4) as pool:
     print(list(pool.map(double, range(40))) == list(range(0, 80, 2)))

@@ -9,7 +9,7 @@ from typing import Any
 
 import docker
 from docker.errors import APIError, DockerException
-from docker.types import DriverConfig
+from docker.types import DriverConfig, LogConfig
 from docker.types import Mount as DockerMount
 from docker.utils import kwargs_from_env
 
@@ -76,7 +76,7 @@ class Docker:
             pids_limit=limits.processes + SPARE_PROCESSES,
             tmpfs={"/tmp": f"size={limits.disk_mb}m,mode=1777,exec"},
             shm_size=f"{limits.disk_mb}m",
-            log_config={"type": "none"},
+            log_config=LogConfig(type="none"),
             mounts=[DockerMount("/sandbox/guest", str(GUEST), "bind", read_only=True), _workspace(job.mount)],
         )
         # Not being detached makes the engine close standard input when this process dies, and that ends the program.

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from docker import DockerClient
 from docker.errors import DockerException, ImageNotFound
+from docker.types import LogConfig
 
 from babyagi_loop.errors import SetupError
 
@@ -104,7 +105,7 @@ def _target(client: DockerClient, base_id: str) -> list[str]:
         entrypoint=["python3", "-c", _DESCRIBE],
         network_mode="none",
         labels=owner.labels(),
-        log_config={"type": "json-file"},
+        log_config=LogConfig(type="json-file"),
     )
     try:
         container.start()

@@ -36,7 +36,8 @@ def supports_overlay(run: Callable[[Job], Outcome], folder: Path) -> bool:
             path.mkdir(parents=True)
         (lower / "kept").write_text("kept")
         if error := run(Job("open('made', 'w').close()", Mount(upper))).error:
-            raise StartError(error.splitlines()[-1])
+            detail = " ".join(error.split())[-400:]
+            raise StartError(f"A trial program failed in the sandbox ({detail}). Try the other kind of `--sandbox`.")
         if not (upper / "made").exists():
             raise StartError("it does not share this machine's files")
         overlay = False

@@ -33,8 +33,14 @@ def install(witness: Witness) -> None:
     vars(os).update(rename=_rename, replace=_rename)
     json.JSONEncoder.default = _encode_value  # type: ignore[method-assign]
     json.JSONEncoder.iterencode = _encode_keys  # type: ignore[method-assign]
-    plotting = {"matplotlib.figure": watch_charts, "pandas.plotting._matplotlib.core": _pandas_plotting}
-    sys.meta_path.insert(0, AfterImport({"numpy": _numpy, "pandas": _pandas, **plotting}))
+    hooks: dict[str, Callable[[Any], None]] = {
+        "matplotlib.figure": watch_charts,
+        "multiprocessing.context": _multiprocessing,
+        "numpy": _numpy,
+        "pandas": _pandas,
+        "pandas.plotting._matplotlib.core": _pandas_plotting,
+    }
+    sys.meta_path.insert(0, AfterImport(hooks))
 
 
 class AfterImport:
@@ -58,6 +64,11 @@ class AfterImport:
 
             vars(spec.loader)["exec_module"] = execute_and_adjust
         return spec
+
+
+def _multiprocessing(context: Any) -> None:
+    """Python 3.14's default starts a worker from the program's file, and there is none."""
+    context._default_context._default_context = context.ForkContext()
 
 
 def _numpy(numpy: Any) -> None:

@@ -36,7 +36,7 @@ class Tools:
     def __init__(self, calls: int, replies: int) -> None:
         self._calls, self._replies = os.fdopen(calls, "wb"), os.fdopen(replies, "rb")
         self._thread_lock = _thread.allocate_lock()
-        self._process_lock = os.memfd_create("tools")
+        self._process_lock = os.open("/tmp/.tools", os.O_RDWR | os.O_CREAT, 0o600)
 
     def function(self, name: str) -> Callable[..., Any]:
         def tool(*args: Any, **kwargs: Any) -> Any:
