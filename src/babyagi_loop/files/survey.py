@@ -11,7 +11,7 @@ from xml.etree.ElementTree import XMLPullParser
 
 from ..sandbox.guest.cells import kind_of
 from ..sandbox.guest.table_layout import TableError, find_table
-from ..sandbox.guest.table_sources import NOT_UTF8, delimited_rows
+from ..sandbox.guest.table_sources import NOT_UTF8, delimited_rows, page_grid
 from ..sandbox.guest.tables import OTHER_SPREADSHEETS
 from .containers import TooLarge, members, open_pdf
 from .formats import IMAGE_FORMATS, format_of, read_text, suffix_of
@@ -97,8 +97,8 @@ def _text(kind: str, text: str) -> Shape:
     stamped = sum(bool(_LOG_LINE.match(line)) for line in lines[:10])
     # Whether lines have times depends on the values, so the signature is the same for both.
     kind = "log" if kind == "log" or stamped > max(1, len(lines[:10]) // 2) else "text"
-    shown = [clip(line, 120 if kind == "log" else 80) for line in lines[:3]]
-    opening = f"{kind}, first lines:" if len(lines) > 3 else f"{kind}:"
+    shown = [clip(line, 120 if kind == "log" else 80) for line in lines[: 2 if kind == "log" else 3]]
+    opening = f"{kind}, first lines:" if len(lines) > len(shown) else f"{kind}:"
     return Shape(kind, "\n".join([opening, *shown]), values=words(text), signature=sign("text"))
 
 
@@ -125,12 +125,15 @@ def _html(text: str) -> Shape:
     page.feed(text)
     classes = [name for name, _ in page.classes.most_common(5)]
     tags = [tag for tag in _MAIN_TAGS if tag in page.tags] + [clip(name, 30) for name in classes]
-    headings = list(dict.fromkeys(page.texts.get("th", [])))
     summary = "HTML" + "".join(f' titled "{clip(title, 60)}"' for title in page.texts.get("title", [])[:1])
     summary += f" with tags {', '.join(tags)}" if tags else ""
-    summary += f"; table headings {listing((clip(each, 30) for each in headings), 150)}" if headings else ""
-    fields = dict.fromkeys([*page.tags, *(name.partition(".")[2] for name in page.classes), *headings])
-    return Shape("html", summary, tuple(fields), words(" ".join(" ".join(each) for each in page.texts.values())))
+    fields = tuple(dict.fromkeys([*page.tags, *(name.partition(".")[2] for name in page.classes)]))
+    values = words(" ".join(" ".join(each) for each in page.texts.values()))
+    if "th" not in page.tags or not (grid := page_grid(text)).names:
+        return Shape("html", summary, fields, values)
+    table = table_shape(grid, whole=True)
+    summary = f"{summary}; holds a {table.summary}"
+    return replace(table, kind="html", summary=summary, fields=(*table.fields, *fields), values=values)
 
 
 def _xml(text: str, whole: bool) -> Shape:

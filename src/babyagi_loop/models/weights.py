@@ -22,7 +22,7 @@ _HUB_NAME = re.compile(rf"(?P<repo>{_WORD}/{_WORD})(?:[/:](?P<file>(?:{_WORD}/)*
 _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 
 
-def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Callable[[str], bool]) -> Path:
+def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> Path:
     """The GGUF for a path, a Hub name, or None for the default. Only the first call downloads or converts."""
     try:
         return _named(model, cache, notify) if model else _default(cache, notify, offer)
@@ -33,9 +33,9 @@ def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Ca
         ) from error
 
 
-def _default(cache: Path, notify: Notify, offer: Callable[[str], bool]) -> Path:
+def _default(cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> Path:
     choice = cache / "models" / "default"
-    if not choice.exists() and _suits_large():
+    if offer and not choice.exists() and _suits_large():
         question = "This machine can run Qwen3-4B-Instruct, a larger model than the default. Download it (2.5 GB)?"
         choice.parent.mkdir(parents=True, exist_ok=True)
         choice.write_text(LARGE if offer(question) else SMALL)

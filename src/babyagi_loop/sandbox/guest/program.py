@@ -96,11 +96,6 @@ def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
 
         return date.fromisoformat(job["today"])
 
-    def read_table(*args: Any, **kwargs: Any) -> Any:
-        from .tables import read_table
-
-        return read_table(*args, **kwargs)
-
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     sys.argv = [f"{WORKSPACE}/program.py"]
     # Last, so that a file called csv.py or random.py cannot break a library.
@@ -111,9 +106,13 @@ def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
         __builtins__=builtins,
         results={int(task): answer for task, answer in job["results"].items()},
         today=today,
-        read_table=read_table,
         ToolError=ToolError,
     )
+    # Importing the helpers takes longer than a small program, so only one that names a helper pays for it.
+    if any(prefix in job["code"] for prefix in ("read_", "write_", "list_files")):
+        from . import helpers
+
+        vars(module).update({name: getattr(helpers, name) for name in helpers.__all__ if name not in job["tools"]})
     return vars(module)
 
 

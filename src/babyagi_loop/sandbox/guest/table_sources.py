@@ -150,6 +150,19 @@ def _pick(names: Sequence[str], wanted: str | int) -> int:
     raise TableError(f"there is no sheet {wanted!r}. The sheets are {', '.join(map(repr, names))}.")
 
 
+def page_grid(html: str) -> Grid:
+    """The table with the most rows of its own. Pages also use tables for layout."""
+    from bs4 import BeautifulSoup
+
+    tables: dict[int, list[Row]] = {}
+    for row in BeautifulSoup(html, "html.parser").find_all("tr"):
+        cells = tuple(cell.get_text(" ", strip=True) for cell in row.find_all(["th", "td"], recursive=False))
+        tables.setdefault(id(row.find_parent("table")), []).append(cells)
+    if not tables:
+        raise TableError("the page has no table. Read it with BeautifulSoup.")
+    return find_table(max(tables.values(), key=len))
+
+
 def parse_json(text: str, lines: bool) -> Any:
     """JSON, or the list of values in JSON lines, which people also save as .json."""
     if not lines or text.startswith("[\n"):

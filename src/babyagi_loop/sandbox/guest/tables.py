@@ -12,6 +12,7 @@ from .table_sources import (
     NOT_UTF8,
     WORKBOOKS,
     delimited_rows,
+    page_grid,
     parse_json,
     records_grid,
     workbook_grid,
@@ -27,7 +28,7 @@ def read_table(
     dayfirst: bool | None = None,
     decimal: str | None = None,
 ) -> Any:
-    """Read a CSV, TSV, xlsx, JSON or JSON lines file as a pandas DataFrame, with dates as ISO text.
+    """Read a CSV, TSV, xlsx, HTML, JSON or JSON lines file as a pandas DataFrame, with dates as ISO text.
 
     `dayfirst` and `decimal` settle columns that could be read two ways, such as 01/02/2024 and 1.234.
     """
@@ -58,6 +59,8 @@ def _read_grid(path: Path, sheet: str | int | None) -> Grid:
     text = path.read_bytes().decode("utf-8-sig")
     if suffix == ".json" or suffix in JSON_LINES:
         return records_grid(parse_json(text, lines=suffix != ".json"), sheet)
+    if suffix in (".html", ".htm"):
+        return page_grid(text)
     grid = find_table(*delimited_rows(text))
     if not grid.names:
         raise TableError("the file is empty.")

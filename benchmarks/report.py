@@ -1,0 +1,48 @@
+"""Benchmark outcomes as text. `python -m benchmarks.report FILE...` sums up files that `--out` wrote."""
+
+import json
+import statistics
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+Outcome = dict[str, Any]
+
+
+def line(outcome: Outcome) -> str:
+    """Without the objective or the answer, so that a held-out task stays unseen."""
+    verdict = "right" if outcome["right"] else "FALSE DONE" if outcome["status"] == "done" else "wrong"
+    cost = f"{outcome['usage']['model_calls']} calls {outcome['seconds']:5.1f} s"
+    return f"{outcome['id']:28} {outcome['status']:12} {verdict:10} {cost} {outcome.get('replay', '')}".rstrip()
+
+
+def summary(outcomes: list[Outcome]) -> str:
+    if not outcomes:
+        return "No task was run."
+    done = [outcome for outcome in outcomes if outcome["status"] == "done"]
+    sure = sum(outcome["right"] for outcome in done)
+
+    def share(count: int, whole: int = len(outcomes)) -> str:
+        return f"{count}/{whole} ({count / max(whole, 1):.0%})"
+
+    def mean(name: str) -> float:
+        return float(statistics.mean(outcome["usage"][name] for outcome in outcomes))
+
+    rows = {
+        "right": share(sum(outcome["right"] for outcome in outcomes)),
+        "done and right": share(sure),
+        "false done": share(len(done) - sure),
+        "wrong among done": share(len(done) - sure, len(done)),
+        "model calls, mean": f"{mean('model_calls'):.1f}",
+        "tokens, mean": f"{mean('prompt_tokens'):.0f} prompt, {mean('completion_tokens'):.0f} completion",
+        "seconds, median": f"{statistics.median(outcome['seconds'] for outcome in outcomes):.1f}",
+    }
+    if replays := Counter(outcome["replay"] for outcome in outcomes if "replay" in outcome):
+        rows["right on new data, no model call"] = share(replays["right"], replays.total())
+        rows["replayed and wrong"] = share(replays["wrong"], replays.total())
+    return "\n".join(f"{name:34} {value}" for name, value in rows.items())
+
+
+if __name__ == "__main__":
+    print(summary([json.loads(entry) for name in sys.argv[1:] for entry in Path(name).read_text().splitlines()]))

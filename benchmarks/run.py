@@ -1,0 +1,97 @@
+"""Run a file of tasks through the public interface, each in a new home, and grade the outcomes.
+
+python -m benchmarks.run tuning --out results.jsonl
+"""
+
+import argparse
+import json
+import shutil
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from babyagi_loop import Agent, Result
+
+from . import chores, grading, report
+from .model import RecordedModel
+from .plain_loop import plain_loop
+
+_NO_EVIDENCE = {"execution": "checks = false\nagreement = false"}
+LEVELS = {
+    "none": {**_NO_EVIDENCE, "memory": "examples = 0"},
+    "one-shots": _NO_EVIDENCE,
+    "checks": {"execution": "agreement = false"},
+    "agreement": {},
+}
+"""Each level adds a mechanism to the one before, by overriding keys of `agents/*.toml` in the task's home."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tasks", help=f"a JSON-lines file of chores or GSM8K problems, or one of {chores.NAMES}")
+    parser.add_argument("--level", choices=["plain", *LEVELS], default="agreement")
+    parser.add_argument("--only", nargs="+", default=[""], metavar="TEXT", help="tasks whose id holds one of these")
+    parser.add_argument("--slice", type=int, nargs=2, default=(0, None), metavar=("FROM", "TO"))
+    parser.add_argument("--set", action="append", default=[], metavar="AGENT.KEY=VALUE", help="override a TOML key")
+    parser.add_argument("--replies", type=Path, help="keep the model's replies here, and reuse them with their times")
+    parser.add_argument("--out", type=Path, help="write each outcome, with its events, as JSON lines")
+    options = parser.parse_args()
+
+    built_in = options.tasks in chores.NAMES
+    tasks = chores.build(options.tasks) if built_in else grading.load(options.tasks)
+    new_data = {task["id"]: task for task in chores.build(options.tasks, seed=1)} if built_in else {}
+    overrides = dict(LEVELS.get(options.level, {}))
+    for setting in options.set:
+        agent, _, line = setting.partition(".")
+        overrides[agent] = f"{overrides.get(agent, '')}\n{line}"
+    model, outcomes = RecordedModel(options.replies), []
+    for task in tasks[slice(*options.slice)]:
+        if any(text in task["id"] for text in options.only):
+            outcomes.append(outcome := run_task(task, new_data.get(task["id"]), model, overrides, options.level))
+            print(report.line(outcome), flush=True)
+            if options.out:
+                options.out.write_text("".join(json.dumps(outcome) + "\n" for outcome in outcomes))
+    print(report.summary(outcomes))
+
+
+def run_task(
+    task: grading.Task, again: grading.Task | None, model: RecordedModel, overrides: dict[str, str], level: str
+) -> dict[str, Any]:
+    """`again` is the same objective on other data, which a confirmed run should replay on."""
+    with tempfile.TemporaryDirectory() as folder:
+        home, workspace = Path(folder, "home"), Path(folder, "workspace")
+        (home / "agents").mkdir(parents=True)
+        for name, text in overrides.items():
+            (home / "agents" / f"{name}.toml").write_text(text)
+        _lay_out(task, workspace)
+        with Agent(home=home, workspace=workspace, model=model, yes=True) as agent:
+            began, saved = time.monotonic(), model.seconds_saved
+            if level == "plain":
+                outcome = plain_loop(task["objective"], workspace, agent, model)
+            else:
+                outcome = agent.export(agent.run(task["objective"]).run)
+            outcome["seconds"] = time.monotonic() - began + model.seconds_saved - saved
+            answered = outcome["status"] in ("done", "unconfirmed")
+            outcome |= {"id": task["id"], "right": grading.is_right(task, workspace, outcome["answer"], answered)}
+            if again and again["files"] and outcome["status"] == "done" and level == "agreement":
+                _lay_out(again, workspace)
+                # A budget of one token ends the run as soon as it turns to the model.
+                outcome["replay"] = _replay_outcome(again, workspace, agent.run(task["objective"], token_budget=1))
+        return outcome
+
+
+def _lay_out(task: grading.Task, workspace: Path) -> None:
+    shutil.rmtree(workspace, ignore_errors=True)
+    workspace.mkdir()
+    grading.lay_out(task, workspace)
+
+
+def _replay_outcome(task: grading.Task, workspace: Path, result: Result) -> str:
+    if not result.replayed or result.usage.model_calls:
+        return "not replayed"
+    return "right" if grading.is_right(task, workspace, result.answer, result.status == "done") else "wrong"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Notice that a task names something that is not there, so that it is neither invented nor swapped for another."""
+
+import difflib
+import re
+from collections.abc import Callable
+
+from . import wording
+from .brief import Brief, is_outside
+from .refutation import Fault
+
+_TABULAR = ("table", "workbook", "sqlite", "json", "jsonl")
+_MEASURE = re.compile(
+    r"\b(?:average|avg|mean|median|total|sum|highest|lowest|largest|smallest|biggest|maximum|minimum|max|min|add up|"
+    r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)(?: of| up)?(?: all)?(?: the| my| our)? +(\w+(?: \w+)?)"
+)
+_PART = re.compile(
+    r"""\bthe ["']?(\w+)["']? (?:column|sheet|tab|table|field)\b|\b(?:column|sheet|table|field) (?:called |named )?["'](.+?)["']"""
+    r"|\b(?:column|sheet|field) (?:called |named )?(\w+)"
+)
+_GENERIC = frozenset(
+    map(
+        wording.stem,
+        "amount average cell column count csv data day different distinct entire entry excel field fifth figure file "
+        "first fourth header hour item json key last length line mean month name new next number numeric object only "
+        "overall page quarter record result row second sheet single size sum table third total unique value week "
+        "weekday whole word year".split(),
+    )
+)
+
+
+def absent_file(brief: Brief) -> Fault | None:
+    for path in (*brief.missing, *brief.outputs):
+        if is_outside(path):
+            return Fault("outside", path)
+    return Fault("no-file", brief.missing[0]) if brief.missing else None
+
+
+def unknown_terms(brief: Brief) -> list[str]:
+    """Words that the task uses as one would a column's name, and that match nothing in its tables."""
+    if not any(item.required for item in brief.inputs) or not all(shape.kind in _TABULAR for shape in brief.shapes):
+        return []
+    prose = brief.prose.lower()
+    phrases = [*_MEASURE.findall(prose), *("".join(groups) for groups in _PART.findall(prose))]
+    terms = []
+    for phrase in phrases:
+        said = wording.words(phrase)
+        said = said[: next((index for index, word in enumerate(said) if word in wording.GRAMMAR), len(said))]
+        specific = [word for word in said if wording.stem(word) not in _GENERIC and word.isalpha()]
+        if specific and not any(_is_known(word, brief) for word in said if word in specific or word in brief.fields):
+            terms.append(" ".join(specific))
+    return terms
+
+
+def _is_known(word: str, brief: Brief) -> bool:
+    names = [*brief.fields, *brief.categories, *(item.path for item in brief.inputs), *brief.outputs]
+    known = {part for name in names for part in wording.words(name)}
+    known |= {value.lower() for shape in brief.shapes for value in shape.values}
+    return any(_is_form_of(word, other) for other in known)
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    """The same word, a misspelling, or an abbreviation such as "temp" or "qty"."""
+    short, long = sorted((wording.stem(word), wording.stem(other)), key=len)
+    if short == long or (len(short) > 2 and long.startswith(short)):
+        return True
+    contraction = (
+        len(other) > 2 and not set(other[1:]) & set("aeiou") and re.match(".*".join(map(re.escape, other)), word)
+    )
+    return bool(contraction) or (len(short) > 4 and difflib.SequenceMatcher(None, word, other).ratio() > 0.82)
+
+
+def absent_field(brief: Brief, similarity: Callable[[str, list[str]], list[float]], synonym: float) -> Fault | None:
+    """A column that the task names, when no column means the same and the task does not say how to work it out."""
+    if re.search(
+        r"[*×=]|\b(?:times|multipl\w+|divid\w+|minus|plus|new column|add a|column called)\b", brief.prose, re.I
+    ):
+        return None
+    for term in unknown_terms(brief):
+        if max(similarity(term, [" ".join(wording.words(field)) for field in brief.fields[:200]]), default=1) < synonym:
+            return Fault("no-field", term)
+    return None

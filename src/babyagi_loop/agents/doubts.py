@@ -1,0 +1,139 @@
+"""Signs that a clean program did another task than the one asked. A doubted result is never `done` by agreement.
+
+Programs by one small model make the same mistakes, so agreement alone would confirm them.
+"""
+
+import calendar
+import math
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from ..files import is_blank
+from ..memory.oneshots import OneShot
+from . import programs, wording
+from .active import Trial
+from .answers import numbers, substance, tidy
+from .brief import Brief
+from .config import Cue
+from .refutation import Fault
+
+_MONTHS = {name: number for number, name in enumerate(calendar.month_name) if name and name != "May"}
+_WANTS_NUMBER = re.compile(
+    r"\bhow (?:many|much)\b|\bwhat(?:'s|s| is| was) the (?:total|sum|average|mean|median)\b", re.I
+)
+_WANTS_NAME = re.compile(r"\b(?:which|who)\b", re.IGNORECASE)
+_WANTS_SEVERAL = re.compile(r"\b(?:each|per|every|by|list|all|top|and|are|were|show|print|breakdown)\b", re.IGNORECASE)
+
+
+def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequence[Cue]) -> list[Fault]:
+    reading = programs.read(trial.code)
+    return [
+        *_left_out(brief, reading, cues),
+        *_put_in(brief, reading, examples),
+        *_odd_answer(brief, trial),
+        *_odd_changes(brief, trial),
+    ]
+
+
+def cues_in(task: str, cues: Sequence[Cue]) -> list[Cue]:
+    return [cue for cue in cues if cue.task.search(task.lower())]
+
+
+def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> Iterator[Fault]:
+    """What the task says and the program does not use."""
+    literals = " ".join(reading.strings)
+    held = [*reading.numbers, *map(float, re.findall(r"\d+(?:\.\d+)?", literals))]
+    for number in dict.fromkeys(map(abs, numbers(re.sub(r"(?m)^\s*\d+[.)]\s", " ", brief.prose)))):
+        forms = (number, number + 1, number - 1, number / 100, 1 + number / 100, 1 - number / 100, number * 1024)
+        if number > 2 and not any(math.isclose(form, value) for form in forms for value in held):
+            yield Fault("unused", f"{number:g}")
+    for month, number in _MONTHS.items() if not brief.is_word_problem else ():
+        if (
+            re.search(rf"\b{month}\b", brief.prose, re.I)
+            and number not in held
+            and month[:3].lower() not in literals.lower()
+        ):
+            yield Fault("unused", month)
+    for value in brief.categories:
+        plain = not set(wording.words(value)) <= wording.GRAMMAR
+        if plain and wording.names(brief.prose, value) and not wording.says(reading.text, value):
+            yield Fault("unused", value)
+    for field in brief.fields if not brief.outputs else ():
+        if len(field) > 2 and wording.names(brief.prose, field) and not wording.says(reading.text, field):
+            yield Fault("unused", field)
+    for cue in cues_in(brief.prose, cues) if not brief.is_word_problem else ():
+        said = cue.task.search(brief.prose.lower())
+        is_data = said and any(wording.says(name, said[0]) for name in (*brief.fields, *brief.categories))
+        if said and not is_data and not cue.program.search(reading.text):
+            yield Fault("unused", said[0])
+
+
+def _put_in(brief: Brief, reading: programs.Reading, examples: Sequence[OneShot]) -> Iterator[Fault]:
+    """What the program uses and the task does not say."""
+    if value := data_literal(brief, reading):
+        yield Fault("from-data", value)
+    known = f"{brief.task} {brief.preview}"
+    for example in (example for example in examples if example.origin != "user"):
+        copied = programs.read(example.code)
+        for text in set(copied.strings) & set(reading.strings):
+            if wording.says(example.task, text) and len(text) > 2 and not wording.says(known, text):
+                yield Fault("from-example", text)
+        for number in set(copied.numbers) & set(reading.numbers) & set(numbers(example.task)):
+            if number > 12 and number not in (60, 100, 1000) and number not in numbers(brief.task):
+                yield Fault("from-example", f"{number:g}")
+
+
+def data_literal(brief: Brief, reading: programs.Reading) -> str:
+    """A literal found in the files but not in the task. It would be wrong on other data."""
+    members = {
+        name for item in brief.inputs for path in item.members or () for name in (path, posixpath.basename(path))
+    }
+    values = members.union(*(shape.values for shape in brief.shapes if shape.kind not in ("html", "xml")))
+    literals = [text for text in reading.strings if len(text) > 2 or text.isdigit()]
+    literals += [str(number) for number in reading.numbers if abs(number) > 1024 or isinstance(number, float)]
+    for literal in literals:
+        structural = literal in brief.fields or literal.lower() in ("yes", "true", "false")
+        if literal in values and not structural and not wording.says(brief.task, literal):
+            if not set(numbers(literal)) & set(numbers(brief.task)):
+                return literal
+    return ""
+
+
+def _odd_answer(brief: Brief, trial: Trial) -> Iterator[Fault]:
+    if not brief.wants_answer:
+        return
+    answer, tokens = tidy(trial.outcome.output), substance(brief, trial)
+    figures = [token for token in tokens if numbers(token)]
+    wants_number, wants_name = _WANTS_NUMBER.search(brief.prose), _WANTS_NAME.search(brief.prose)
+    if wants_number and not figures:
+        yield Fault("not-a-number")
+    elif wants_name and not wants_number and len(figures) == len(tokens) and (brief.inputs or "." in answer):
+        if "." in answer or not re.search(
+            r"which (?:\w+ )?(?:year|month|day|date|hour|id|number|order)", brief.prose, re.I
+        ):
+            yield Fault("not-a-name")
+    elif (wants_number or wants_name) and "\n" in answer and not _WANTS_SEVERAL.search(brief.prose):
+        yield Fault("too-much")
+    # A filter that matches nothing is the commonest way for two wrong programs to agree.
+    if brief.inputs and (tokens in (("0",), ()) or answer.startswith("Empty DataFrame")):
+        yield Fault("zero")
+
+
+def _odd_changes(brief: Brief, trial: Trial) -> Iterator[Fault]:
+    if not (brief.wants_answer or trial.changes or trial.written):
+        yield Fault("no-change")
+    for change in trial.changes:
+        source = trial.view.resolve(change.path)
+        if change.path in brief.outputs and source and not change.folder and is_blank(source, change.path):
+            yield Fault("blank", change.path)
+        removes = re.search(
+            r"delet|remov|mov|renam|rid|clea[rn]|erase|sort|organi|tidy|put|chang|purge", brief.prose, re.I
+        )
+        if change.kind == "deleted" and not removes:
+            yield Fault("changed", change.path)
+        is_input = any(item.required and item.path == change.path for item in brief.inputs)
+        if change.kind in ("rewritten", "appended") and is_input and brief.outputs and not removes:
+            yield Fault("changed", change.path)
+    if trial.outcome.caught:
+        yield Fault("caught", trial.outcome.caught[0])

@@ -1,0 +1,42 @@
+"""A task without its particulars. Embeddings follow the topic, and an example should match the operation."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from . import wording
+
+_KINDS = {
+    "table": "csv tsv xlsx xls ods",
+    "text": "txt log md rst dat ini cfg conf py",
+    "JSON": "json jsonl ndjson",
+    "database": "db sqlite sqlite3",
+    "archive": "zip tar gz tgz",
+    "image": "png jpg jpeg gif bmp webp tif tiff svg",
+    "PDF": "pdf",
+    "HTML": "html htm xml",
+}
+_BY_SUFFIX = {f".{suffix}": kind for kind, suffixes in _KINDS.items() for suffix in suffixes.split()}
+_COURTESY = re.compile(
+    r"\b(?:please|pls|hi|hello|hey|thanks|thank you|(?:could|can|would) you|for me|kindly)\b[!,.]?", re.I
+)
+
+
+def kind_of(path: str) -> str:
+    suffix = posixpath.splitext(path)[1].lower()
+    return _BY_SUFFIX.get(suffix, "file") if suffix and "*" not in path else "folder"
+
+
+def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str]) -> str:
+    """ "Total fare of the vans in trips.csv" becomes "Total column of the value in table"."""
+    for path in sorted(paths, key=len, reverse=True):
+        task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)
+    masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}
+    masks |= {wording.stem(word): "column" for field in fields for word in wording.words(field)}
+
+    def masked(word: re.Match[str]) -> str:
+        plain = word[0].lower()
+        return word[0] if plain in wording.GRAMMAR or plain.isdigit() else masks.get(wording.stem(plain), word[0])
+
+    task = re.sub(r"(?<![\0\w])[^\W_]+", masked, _COURTESY.sub("", task).replace("_", " ")).replace("\0", "")
+    return " ".join(re.sub(r"\b(column|value)(?:[ -]\1)+\b", r"\1", task).split())

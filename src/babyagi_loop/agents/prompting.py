@@ -1,0 +1,87 @@
+"""The execution agent's prompts, made to fit the model's context."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from ..errors import UsageError
+from ..memory.oneshots import OneShot
+from ..models.protocol import Message, Model, Request
+from ..records import Task
+from . import programs, replies
+from .brief import Brief
+from .config import Configuration
+
+MIN_REPLY_TOKENS = 128
+
+
+def clip(text: str, size: int) -> str:
+    """Both ends of a long text. The end is where an error stands."""
+    return text if len(text) <= size else f"{text[: size // 3]}\n...\n{text[len(text) - 2 * size // 3 :]}"
+
+
+@dataclass(frozen=True)
+class Failure:
+    code: str
+    output: str
+    error: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    brief: Brief
+    today: date
+    objective: str
+    """Shown when the task is only a part of it."""
+    earlier: Sequence[Task]
+    examples: Sequence[OneShot] = ()
+    hints: Sequence[str] = ()
+    failure: Failure | None = None
+
+    def request(self, model: Model, config: Configuration, temperature: float, seed: int) -> Request:
+        """Drops examples, then shortens the files and the failure, until a reply has room."""
+        wanted = config.execution.max_tokens
+        prompt, size = self, 2400
+        while (room := model.room(messages := prompt._messages(config, size))) < min(wanted, 2 * MIN_REPLY_TOKENS):
+            if prompt.examples:
+                prompt = replace(prompt, examples=prompt.examples[1:])
+            elif size > 150:
+                size //= 2
+            elif room >= MIN_REPLY_TOKENS:
+                break
+            else:
+                raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
+        thinks = any(example.prose for example in prompt.examples[-1:]) and self.brief.is_word_problem
+        opening = "" if thinks else "```python\n"
+        return Request(messages, min(wanted, room - 8), temperature, seed, opening, complete=replies.is_complete)
+
+    def _messages(self, config: Configuration, size: int) -> tuple[Message, ...]:
+        names = config.execution
+        messages = [Message("system", config.render(names.persona, today=self.today))]
+        for example in self.examples:
+            asked = config.render(
+                names.task, task=example.task, files=example.files, objective="", earlier=(), hints=()
+            )
+            code = programs.without_imports(example.code)
+            messages += [
+                Message("user", asked),
+                Message("assistant", config.render(names.example, prose=example.prose, code=code)),
+            ]
+        asked = config.render(
+            names.task,
+            task=self.brief.task,
+            files=clip(self.brief.preview, size),
+            objective=clip(self.objective, size),
+            earlier=[replace(task, answer=clip(task.answer, size // 8)) for task in self.earlier],
+            hints=[clip(hint, size // 4) for hint in self.hints],
+        )
+        messages.append(Message("user", asked))
+        if failure := self.failure:
+            code = clip(programs.without_imports(failure.code), size)
+            seen = {"output": clip(failure.output, size // 8), "error": clip(failure.error, max(size // 4, 200))}
+            messages += [
+                Message("assistant", config.render(names.example, prose="", code=code)),
+                Message("user", config.render(names.repair, hint=clip(failure.hint, size // 4), **seen)),
+            ]
+        return tuple(messages)

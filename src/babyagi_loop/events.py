@@ -1,0 +1,91 @@
+"""What happens in a run. The terminal and the export both render these."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Event:
+    @property
+    def kind(self) -> str:
+        return type(self).__name__
+
+    def as_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, **asdict(self)}
+
+
+@dataclass(frozen=True)
+class Started(Event):
+    run: str
+    objective: str
+    workspace: str
+    sandbox: str
+
+
+@dataclass(frozen=True)
+class Notice(Event):
+    text: str
+
+
+@dataclass(frozen=True)
+class QueueChanged(Event):
+    tasks: list[dict[str, Any]]
+    """Each task's `id`, `text` and `status`, in order."""
+
+
+@dataclass(frozen=True)
+class TaskStarted(Event):
+    task: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Recalled(Event):
+    task: int
+    similarities: dict[str, float]
+    """By the one-shot's name."""
+
+
+@dataclass(frozen=True)
+class Writing(Event):
+    """A piece of a reply, as it is generated. Not stored: `Attempted` holds the whole program."""
+
+    stream: int
+    text: str
+
+
+@dataclass(frozen=True)
+class ModelAnswered(Event):
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Attempted(Event):
+    task: int
+    number: int
+    source: str
+    """`draft`, `repair`, `replay` or `script`."""
+    code: str
+    output: str
+    error: str
+    changed_files: list[str]
+    refuted: str
+    """Why this is no result, if it is not."""
+    doubts: list[str]
+
+
+@dataclass(frozen=True)
+class TaskEnded(Event):
+    task: int
+    status: str
+    answer: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ended(Event):
+    status: str
+    reason: str

@@ -1,0 +1,116 @@
+"""`Agent.memory`: look at, add to and take from what the agent remembers."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .errors import UsageError
+from .lifecycle import Lifecycle
+from .memory import oneshots
+from .memory.oneshots import OneShot
+from .wiring import Parts
+
+
+class Memories:
+    """Entries are JSON values, as `memory --json` prints them."""
+
+    def __init__(self, parts: Parts, lifecycle: Lifecycle) -> None:
+        self._parts, self._lifecycle = parts, lifecycle
+
+    def add(self, file: str | Path, task: str | None = None) -> dict[str, Any]:
+        """Copy in a Markdown one-shot; or, with `task`, make one of a Python file."""
+        path, shelf = Path(file), self._parts.shelf
+        try:
+            if task:
+                shot = oneshots.parse("", OneShot("", task, path.read_text(encoding="utf-8-sig")).markdown())
+            else:
+                shot = oneshots.read("", path)
+        except (ValueError, OSError) as problem:
+            raise UsageError(
+                f"{path} is no one-shot: {problem}. For a Python file, give its task with --task."
+            ) from None
+        text = shot.markdown() if task else path.read_text(encoding="utf-8-sig")
+        name, copy = oneshots.slug(path.stem), 1
+        while (taken := shelf.paths().get(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
+            copy += 1
+            name = f"{oneshots.slug(path.stem)}-{copy}"
+        shelf.write(name, text)
+        return self.show(name)
+
+    def search(self, text: str, count: int = 5) -> list[dict[str, Any]]:
+        """The nearest one-shots and task results, nearest first."""
+        memory, shelf = self._parts.memory, self._parts.shelf
+        shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := shelf.get(hit.id))]
+        # The index holds tasks without their particulars, and a person searching may mean just those.
+        scores = memory.similarities(text, [shot.task for shot in shots])
+        found = [{**_entry(shot), "similarity": score} for shot, score in zip(shots, scores, strict=True)]
+        for hit in memory.search("results", text, count):
+            task, _, result = hit.text.rpartition("\n= ")
+            found.append(
+                {"name": hit.id, "origin": "result", "task": task, "result": result, "similarity": hit.similarity}
+            )
+        found.sort(key=lambda entry: -entry["similarity"])
+        return [{**entry, "similarity": round(entry["similarity"], 3)} for entry in found[:count]]
+
+    def show(self, name: str) -> dict[str, Any]:
+        name, path = self._parts.shelf.find(name)
+        try:
+            shot = oneshots.read(name, path)
+        except ValueError as problem:
+            raise UsageError(f"{path} is no one-shot: {problem}.") from None
+        versions = [
+            {
+                "version": recipe.version,
+                "run": recipe.run,
+                "replays": self._parts.book.is_live(recipe),
+                "code": step.program.code,
+            }
+            for recipe in self._parts.book.versions(name)
+            for step in recipe.steps
+            if step.one_shot == name
+        ]
+        return {**_entry(shot), "path": str(path), "prose": shot.prose, "code": shot.code, "versions": versions}
+
+    def confirm(self, run: str) -> list[dict[str, Any]]:
+        """Vouch for a run's result. It becomes `done`, and is learned. Returns its one-shots."""
+        stored = self._parts.runs.get(run)
+        status = stored.result.status
+        if status not in ("unconfirmed", "done") or stored.script is not None:
+            cure = f" `apply {run}` first." if status == "waiting" else ""
+            raise UsageError(f"{run} has no result of the agent's to confirm: it is {status}.{cure}")
+        names = self._lifecycle.learn(stored, vouched=True)
+        if status == "unconfirmed":
+            self._parts.runs.write(run, stored.epoch, status="done", reason="the user confirmed it")
+        return [self.show(name) for name in names]
+
+    def forget(self, name: str) -> str:
+        """Remove a one-shot, and with it the replay of every objective that uses it. Returns its full name."""
+        name, path = self._parts.shelf.find(name)
+        self._parts.book.revoke(name)
+        self._parts.shelf.remove(name, path)
+        return name
+
+    def rollback(self, name: str, version: int | None = None) -> dict[str, Any]:
+        """Go back to a version of a learned one-shot, by default the one before the current."""
+        name, _ = self._parts.shelf.find(name)
+        if self._parts.book.rollback(name, version) is None:
+            raise UsageError(f"{name} has no such earlier version. `memory show {name}` lists its versions.")
+        return self.show(name)
+
+    def reindex(self) -> int:
+        """Build the index anew. Returns how many one-shots it holds."""
+        return self._parts.memory.reindex()
+
+    def list(self) -> list[dict[str, Any]]:
+        return [_entry(shot) for shot in self._readable()]
+
+    def _readable(self) -> Iterator[OneShot]:
+        for name, path in self._parts.shelf.paths().items():
+            try:
+                yield oneshots.read(name, path)
+            except ValueError as problem:
+                self._parts.notify(f"Skipped {path}: {problem}.")
+
+
+def _entry(shot: OneShot) -> dict[str, Any]:
+    return {"name": shot.name, "origin": shot.origin, "task": shot.task}

@@ -1,0 +1,136 @@
+"""The vector index. It only mirrors the database and `memories/`, so it can be deleted at any time."""
+
+import contextlib
+import json
+import shutil
+import threading
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from filelock import FileLock
+
+from ..errors import Error, SetupError
+from .embedder import Embedder
+
+Kind = Literal["one-shots", "results"]
+T = TypeVar("T")
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    text: str
+    similarity: float
+
+
+@dataclass
+class _Client:
+    chroma: Any
+    generation: str
+
+
+# Chroma keeps one system per folder and process, so all indexes on a folder must share and renew one client.
+_clients: dict[Path, _Client] = {}
+_turn = threading.RLock()
+
+
+class Index:
+    """Embedded Chroma is unsafe across processes: it is used under a file lock, and reopened after another wrote."""
+
+    def __init__(self, folder: Path, embedder: Embedder, notify: Callable[[str], None]) -> None:
+        self._folder, self._embedder, self._notify = folder, embedder, notify
+        self._stamp = folder / "stamp.json"
+        self._state: dict[str, Any] = {}
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """The caller's account of what is indexed. It is saved with each write, and emptied with the index."""
+        notes: dict[str, Any] = self._state["notes"]
+        return notes
+
+    def use(self, work: Callable[[], T]) -> T:
+        """Do `work`, the only place where the other methods may be called. A damaged index is emptied first."""
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        with _turn, FileLock(f"{self._folder}.lock"):
+            try:
+                self._open()
+                return work()
+            except (Error, KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException:  # A panic in Chroma's native code is no Exception.
+                self._notify("The memory index was damaged, and is being rebuilt.")
+            try:
+                self.clear()
+                return work()
+            except Error:
+                raise
+            except Exception as error:
+                raise SetupError(
+                    f"The memory index in {self._folder} cannot be built: {error}. Check the disk's free space."
+                ) from error
+
+    def clear(self) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._open()
+
+    def close(self) -> None:
+        with _turn:
+            if client := _clients.pop(self._folder, None):
+                client.chroma.close()
+
+    def update(self, kind: Kind, texts: Mapping[str, str], gone: Sequence[str], **notes: Any) -> None:
+        # A new generation first: after a kill in mid-write, others still reopen, and the old notes make them redo it.
+        self._state["generation"] = _clients[self._folder].generation = uuid.uuid4().hex
+        self._save()
+        collection, size = self._collection(kind), _clients[self._folder].chroma.get_max_batch_size()
+        for start in range(0, len(gone), size):
+            collection.delete(list(gone[start : start + size]))
+        ids = list(texts)
+        for start in range(0, len(ids), size):
+            batch = ids[start : start + size]
+            documents = [texts[id_].encode(errors="replace").decode() for id_ in batch]
+            collection.upsert(batch, self._embedder.embed(documents), documents=documents)
+        self.notes.update(notes)
+        self._save()
+
+    def nearest(self, kind: Kind, text: str, count: int) -> list[Hit]:
+        found = self._collection(kind).query(self._embedder.embed([text]), n_results=count)
+        rows = zip(found["ids"][0], found["documents"][0], found["distances"][0], strict=True)
+        return [Hit(id_, document, 1 - distance) for id_, document, distance in rows]
+
+    def _open(self) -> None:
+        fresh = {"format": FORMAT, "embedder": self._embedder.name}
+        self._state = json.loads(self._stamp.read_text()) if self._stamp.exists() else {}
+        if not fresh.items() <= self._state.items() or not (self._folder / "chroma.sqlite3").exists():
+            self.close()
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._folder.mkdir()
+            self._state = {**fresh, "generation": uuid.uuid4().hex, "notes": {}}
+            self._save()
+        client = _clients.get(self._folder)
+        if not client or client.generation != self._state["generation"]:
+            self.close()
+            _clients[self._folder] = _Client(_connect(self._folder), self._state["generation"])
+
+    def _collection(self, kind: Kind) -> Any:
+        return _clients[self._folder].chroma.get_or_create_collection(
+            kind, embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
+        )
+
+    def _save(self) -> None:
+        draft = self._stamp.with_suffix(".new")
+        draft.write_text(json.dumps(self._state))
+        draft.replace(self._stamp)
+
+
+def _connect(folder: Path) -> Any:
+    # On import Chroma reads the working folder's `.env`, which belongs to whatever project the user is in.
+    with contextlib.nullcontext() if _clients else contextlib.chdir(folder):
+        import chromadb
+
+    return chromadb.PersistentClient(folder, chromadb.Settings(_env_file=None, anonymized_telemetry=False))

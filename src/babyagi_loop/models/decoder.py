@@ -1,0 +1,135 @@
+"""Generate several replies at once, reading no prompt token twice."""
+
+import codecs
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from .engine import BATCH, SEQUENCES, Engine, Row
+from .protocol import OnText, Reply, Request
+
+STRIDE = 4
+"""llama.cpp's CPU kernels multiply four rows in one pass over the weights, so spare rows are filled with drafts."""
+
+
+class _Stream:
+    """One reply in the making. `tokens` is the prompt, then the reply; its last token is not yet decoded."""
+
+    def __init__(self, index: int, request: Request, prompt: list[int], sampler: Any) -> None:
+        self.index, self.request, self.sampler = index, request, sampler
+        self.tokens, self.prompt_size = list(prompt), len(prompt)
+        self.text = request.opening
+        self.characters = codecs.getincrementaldecoder("utf-8")("replace")
+        self.ended = self.cut_off = False
+
+    @property
+    def size(self) -> int:
+        return len(self.tokens) - self.prompt_size
+
+
+class Decoder:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._held: list[list[int]] = [[] for _ in range(SEQUENCES)]
+
+    def generate(self, jobs: Sequence[tuple[Request, list[int]]], on_text: OnText) -> list[Reply]:
+        """The prompts and their replies must fit the context together."""
+        with ExitStack() as stack:
+            streams = [
+                _Stream(index, request, prompt, stack.enter_context(self._engine.sampler(request)))
+                for index, (request, prompt) in enumerate(jobs)
+            ]
+            self._keep_prefix(streams[0].tokens[:-1])
+            for stream in streams:
+                self._read_prompt(stream, on_text)
+                on_text(stream.index, stream.text)
+            while active := [stream for stream in streams if not stream.ended]:
+                self._step(active, on_text)
+        return [Reply(stream.text, stream.prompt_size, stream.size, stream.cut_off) for stream in streams]
+
+    def _longest_match(self, tokens: list[int]) -> tuple[int, int]:
+        if not self._engine.rewinds:
+            return 0, 0
+        matches = [(sequence, shared_length(held, tokens)) for sequence, held in enumerate(self._held)]
+        return max(matches, key=lambda match: match[1])
+
+    def _keep_prefix(self, tokens: list[int]) -> None:
+        """Leave only the useful prefix, in sequence 0: attention reads every cell that is held, needed or not."""
+        source, length = self._longest_match(tokens)
+        if source:
+            self._truncate(0, 0)
+            self._share(source, 0, length)
+        for sequence in range(SEQUENCES):
+            self._truncate(sequence, 0 if sequence else length)
+
+    def _read_prompt(self, stream: _Stream, on_text: OnText) -> None:
+        prompt, held = stream.tokens[:-1], self._held[stream.index]
+        if stream.index:
+            source, length = self._longest_match(prompt)
+            self._share(source, stream.index, length)
+        for start in range(len(held), len(prompt), BATCH):
+            on_text(stream.index, "")
+            chunk = enumerate(prompt[start : start + BATCH], start)
+            self._decode([Row(stream.index, position, token, False) for position, token in chunk])
+
+    def _step(self, streams: list[_Stream], on_text: OnText) -> None:
+        """Decode each stream's last token and its draft. A draft token stands only if it is also the one sampled."""
+        spare = -len(streams) % STRIDE if self._engine.rewinds else 0
+        rows: list[Row] = []
+        spans = []
+        for place, stream in enumerate(streams):
+            share = -(-spare // (len(streams) - place))
+            guess = draft(stream.tokens, min(share, stream.request.max_tokens - stream.size - 1))
+            spare -= len(guess)
+            spans.append((stream, len(rows), guess))
+            pending = enumerate([stream.tokens[-1], *guess], len(stream.tokens) - 1)
+            rows += [Row(stream.index, position, token, True) for position, token in pending]
+        self._decode(rows)
+        for stream, first, guess in spans:
+            for row, guessed in enumerate([*guess, None], first):
+                token = self._engine.sample(stream.sampler, row)
+                self._extend(stream, token, on_text)
+                if stream.ended or token != guessed:
+                    break
+            self._truncate(stream.index, len(stream.tokens) - 1)
+
+    def _extend(self, stream: _Stream, token: int, on_text: OnText) -> None:
+        stream.tokens.append(token)
+        text = stream.characters.decode(self._engine.piece(token))
+        stream.text += text
+        on_text(stream.index, text)
+        if self._engine.is_end(token) or stream.request.complete(stream.text):
+            stream.ended = True
+        elif stream.size >= stream.request.max_tokens:
+            stream.ended = stream.cut_off = True
+
+    def _decode(self, rows: list[Row]) -> None:
+        self._engine.decode(rows)
+        for row in rows:
+            self._held[row.sequence].append(row.token)
+
+    def _truncate(self, sequence: int, length: int) -> None:
+        self._engine.truncate(sequence, length)
+        del self._held[sequence][length:]
+
+    def _share(self, source: int, target: int, length: int) -> None:
+        if length:
+            self._engine.share(source, target, length)
+            self._held[target][:] = self._held[source][:length]
+
+
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+def draft(tokens: list[int], size: int) -> list[int]:
+    """What followed the last time the text ended as it does now: a program largely repeats its examples."""
+    best, best_length, last = 0, 0, len(tokens) - 1
+    for end in range(last - 1, -1, -1) if size > 0 else ():
+        length = 0
+        while length <= min(end, 7) and tokens[end - length] == tokens[last - length]:
+            length += 1
+        if length > best_length:
+            best, best_length = end + 1, length
+    return tokens[best : best + size] if best_length else []

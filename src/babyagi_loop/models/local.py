@@ -1,0 +1,81 @@
+"""A GGUF model in this process."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import jinja2
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+
+from ..errors import SetupError, UsageError
+from .decoder import Decoder, shared_length
+from .engine import SEQUENCES, Engine
+from .protocol import Message, OnText, Reply, Request
+
+_Job = tuple[Request, list[int]]
+
+
+class LocalModel:
+    def __init__(self, weights: Path, context: int, threads: int) -> None:
+        self.name = weights.stem
+        self._engine = engine = Engine(weights, context, threads)
+        if not engine.template:
+            raise SetupError(f"{weights} has no chat template. Choose an instruct or chat model with --model.")
+        bos, eos = (engine.piece(token, special=True).decode() for token in (engine.bos, engine.eos))
+        self._format = Jinja2ChatFormatter(engine.template, eos_token=eos, bos_token=bos)
+        self._decoder = Decoder(engine)
+        self._turn = threading.Lock()
+
+    def room(self, messages: Sequence[Message]) -> int:
+        return self._engine.context - len(self._tokens(messages))
+
+    def generate(self, requests: Sequence[Request], on_text: OnText) -> list[Reply]:
+        replies: list[Reply] = []
+        with self._turn:
+            for group in self._groups([self._job(request) for request in requests]):
+                replies += self._decoder.generate(group, lambda index, text: on_text(len(replies) + index, text))
+        return replies
+
+    def _job(self, request: Request) -> _Job:
+        prompt = self._tokens(request.messages, request.opening)
+        room = self._engine.context - len(prompt)
+        if room < 1:
+            raise UsageError(f"The prompt takes {len(prompt)} tokens, more than fit. Raise BABYAGI_CONTEXT.")
+        return replace(request, max_tokens=min(request.max_tokens, room)), prompt
+
+    def _groups(self, jobs: list[_Job]) -> Iterator[list[_Job]]:
+        """Split the jobs into batches that fit the context together."""
+        group: list[_Job] = []
+        used = 0
+        for request, prompt in jobs:
+            need = len(prompt) + request.max_tokens
+            shared = max((shared_length(prompt[:-1], other[:-1]) for _, other in group), default=0)
+            full = len(group) == SEQUENCES or used + need - shared > self._engine.context
+            if group and (full or not self._engine.rewinds):
+                yield group
+                group, used, shared = [], 0, 0
+            group.append((request, prompt))
+            used += need - shared
+        if group:
+            yield group
+
+    def _tokens(self, messages: Sequence[Message], opening: str = "") -> list[int]:
+        turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
+        try:
+            prompt = self._format(messages=turns, enable_thinking=False).prompt  # type: ignore[arg-type]
+        except (ValueError, jinja2.TemplateError) as error:
+            if messages[0].role != "system":
+                raise SetupError(f"The chat template of {self.name} fails: {error}. Choose another --model.") from error
+            # Some templates know no system role.
+            system, first, *rest = messages
+            return self._tokens([Message("user", f"{system.content}\n\n{first.content}"), *rest], opening)
+        tokens = self._engine.tokenize(prompt + self._as_text(opening))
+        return [self._engine.bos, *tokens] if self._engine.adds_bos and tokens[0] != self._engine.bos else tokens
+
+    def _as_text(self, content: str) -> str:
+        """Break up any control token, so that a file cannot end its turn and speak as the user."""
+        for token in filter(self._engine.is_control, set(self._engine.tokenize(content))):
+            word = self._engine.piece(token, special=True).decode()
+            content = content.replace(word, f"{word[0]}\u200b{word[1:]}")
+        return content

@@ -1,0 +1,47 @@
+"""What the agents need of a language model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    temperature: float = 0
+    seed: int = 0
+    opening: str = ""
+    """Words put in the model's mouth. A model that takes them up includes them in its reply."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema to hold the reply to. Callers still validate: a reply can break off."""
+    complete: Callable[[str], bool] = lambda text: False
+    """Whether the reply so far is all that is wanted, so that generation can stop."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    prompt_tokens: int
+    completion_tokens: int
+    cut_off: bool = False
+
+
+OnText = Callable[[int, str], None]
+"""Gets a request's index and its next piece of text, which may be empty. It cancels generation by raising."""
+
+
+class Model(Protocol):
+    name: str
+
+    def room(self, messages: Sequence[Message]) -> int:
+        """How many tokens of the context these messages leave for a reply. Negative if they overflow it."""
+
+    def generate(self, requests: Sequence[Request], on_text: OnText) -> list[Reply]:
+        """Answer each request independently of the others. Concurrent callers take turns."""

@@ -1,0 +1,37 @@
+"""A model that says what a test tells it to."""
+
+from collections.abc import Callable, Sequence
+
+from .protocol import Message, OnText, Reply, Request
+
+
+class ScriptedModel:
+    """Gives `replies` in order, then repeats the last. A reply may be a function of the prompt's text.
+
+    `prompts` records each prompt, as text. Four characters count as one token.
+    """
+
+    name = "scripted"
+
+    def __init__(self, *replies: str | Callable[[str], str], context: int = 4096) -> None:
+        self.prompts: list[str] = []
+        self._replies = replies or ("",)
+        self._context = context
+
+    def room(self, messages: Sequence[Message]) -> int:
+        return self._context - len(_as_text(messages)) // 4
+
+    def generate(self, requests: Sequence[Request], on_text: OnText) -> list[Reply]:
+        replies = []
+        for index, request in enumerate(requests):
+            prompt = _as_text(request.messages)
+            reply = self._replies[min(len(self.prompts), len(self._replies) - 1)]
+            self.prompts.append(prompt)
+            text = reply if isinstance(reply, str) else reply(prompt)
+            on_text(index, text)
+            replies.append(Reply(text, len(prompt) // 4, len(text) // 4))
+        return replies
+
+
+def _as_text(messages: Sequence[Message]) -> str:
+    return "\n\n".join(message.content for message in messages)

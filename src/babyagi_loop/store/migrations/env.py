@@ -1,0 +1,6 @@
+"""Alembic's entry point. `database.connect` passes in a connection that is already in a transaction."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], transactional_ddl=True, render_as_batch=True)
+context.run_migrations()

@@ -1,0 +1,64 @@
+"""Runs, tasks, events and recipes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "runs",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("id", sa.String, nullable=False, unique=True),
+        sa.Column("objective", sa.Text, nullable=False),
+        sa.Column("mode", sa.String, nullable=False),
+        sa.Column("script", sa.Text),
+        sa.Column("settings", sa.JSON, nullable=False),
+        sa.Column("workspace", sa.Text, nullable=False),
+        sa.Column("status", sa.String, nullable=False, index=True),
+        sa.Column("answer", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("replayed", sa.Boolean, nullable=False),
+        sa.Column("layer", sa.String),
+        sa.Column("changed_files", sa.JSON, nullable=False),
+        sa.Column("applied", sa.Boolean, nullable=False),
+        sa.Column("usage", sa.JSON, nullable=False),
+        sa.Column("owner", sa.String),
+        sa.Column("epoch", sa.Integer, nullable=False),
+        sa.Column("started", sa.Float, nullable=False),
+    )
+    op.create_table(
+        "tasks",
+        sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("status", sa.String, nullable=False),
+        sa.Column("proposed", sa.Boolean, nullable=False),
+        sa.Column("answer", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("changed_files", sa.JSON, nullable=False),
+        sa.Column("program", sa.JSON),
+        sa.Column("checked", sa.Boolean, nullable=False),
+        sa.Column("reviewed", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "events",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+        sa.Column("time", sa.Float, nullable=False),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("data", sa.JSON, nullable=False),
+        sa.Index("ix_events_kind", "kind", "number"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "recipes",
+        sa.Column("key", sa.String, primary_key=True),
+        sa.Column("version", sa.Integer, primary_key=True),
+        sa.Column("run", sa.String, nullable=False),
+        sa.Column("steps", sa.JSON, nullable=False),
+        sa.Column("retired", sa.Boolean, nullable=False),
+    )

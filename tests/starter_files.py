@@ -1,0 +1,76 @@
+"""The files that the starter one-shots speak of."""
+
+import os
+import sqlite3
+import tarfile
+import zipfile
+from contextlib import closing
+
+TEXTS = {
+    "trips.csv": "city,fare\nLyon,12.5\nOslo,30.0\nLyon,20.5\nPune,8.0\nLyon,6.0\nOslo,7.0\n",
+    "plants.csv": "name,kind,height\nfir,tree,90\nmint,herb,4\noak,tree,70\nsage,herb,6\nelm,tree,20\n",
+    "visits.csv": "day,people\n2025-01-06,4\n2025-06-02,9\n2025-06-14,5\n2025-10-01,2\n",
+    "parts.csv": "part,cost,units\nbolt,0.5,40\ngear,7.25,4\naxle,21.0,2\n",
+    "makers.csv": "part,maker\nbolt,Norda\ngear,Velo\naxle,Norda\n",
+    "loans.csv": "title,state,days\nDune,late,12\nEmma,returned,3\nUlysses,late,30\nBeloved,late,2\n",
+    "survey.csv": "person,reply\nAnn,Agree\nBo,agree\nCy,disagree\nDi,AGREE\nAnn,Agree\nEd,\n",
+    "weeks/w1.csv": "shop,sold\nkiosk,3\nmall,8\n",
+    "weeks/w2.csv": "shop,sold\nkiosk,5\nmall,1\n",
+    "pets.json": '{"pets": [{"name": "Rex", "age": 7, "chipped": true}, {"name": "Mia", "age": 2, "chipped": false},'
+    ' {"name": "Tom", "age": 9, "chipped": true}]}',
+    "rooms.json": '[{"room": "hall", "seats": 80, "wing": "A"}, {"room": "lab", "seats": 12, "wing": "B"},'
+    ' {"room": "den", "seats": 6, "wing": "A"}]',
+    "config.json": '{"port": 80, "log": {"level": "info"}}',
+    "clicks.jsonl": '{"page": "home", "ms": 40}\n{"page": "help", "ms": 90}\n{"page": "home", "ms": 20}\n',
+    "sync.log": "Mon OK alpha\nMon TIMEOUT beta\nTue TIMEOUT beta\nTue TIMEOUT alpha\nWed OK beta\n",
+    "hits.log": '10.0.0.1 "GET /a" 200 512\n10.0.0.2 "GET /b" 503 0\n10.0.0.1 "GET /c" 200 64\n',
+    "poem.txt": "The wind, the rain.\nThe night is long.\nRain again!\n",
+    "fruit.txt": "pear\nfig\napple\nfig\nbanana\n",
+    "basket.txt": "fig\nplum\npear\n",
+    "values.txt": "15\n8\n42\n7\n23\n",
+    "links.txt": "See https://a.example/x or write to jo@a.example.\nAlso https://b.example and al@b.example\n",
+    "menu.html": '<html><body><h2>Soup</h2><a href="/soup">more</a><h2>Cake</h2><a href="/cake">more</a></body></html>',
+    "rates.html": "<table><tr><th>hotel</th><th>rate</th></tr><tr><td>Astor</td><td>140</td></tr>"
+    "<tr><td>Bellevue</td><td>95</td></tr></table>",
+    "feed.xml": "<feed><entry><title>One</title></entry><entry><title>Two</title></entry></feed>",
+    "drafts/a.txt": "first draft\n",
+    "drafts/b.txt": "second draft, about tides\nand more\n",
+    "drafts/c.bak": "old\n",
+    "site/index.css": "a {}\n",
+    "site/theme/dark.css": "b {}\n",
+    "site/theme/app.js": "run()\n",
+}
+
+
+def lay_out(folder):
+    import pandas as pd
+    from matplotlib.backends.backend_pdf import PdfPages
+    from matplotlib.figure import Figure
+    from PIL import Image
+
+    for age, (name, text) in enumerate(TEXTS.items()):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+        os.utime(folder / name, (1_700_000_000 + age,) * 2)
+    with pd.ExcelWriter(folder / "budget.xlsx") as book:
+        pd.DataFrame({"item": ["rent", "fuel"], "cost": [700, 90]}).to_excel(book, sheet_name="Spring", index=False)
+        pd.DataFrame({"item": ["rent", "fuel"], "cost": [720, 60]}).to_excel(book, sheet_name="Autumn", index=False)
+    pd.DataFrame({"team": ["red", "blue", "red"], "points": [3, 5, 4]}).to_excel(folder / "league.xlsx", index=False)
+    with closing(sqlite3.connect(folder / "cinema.db")) as database, database:
+        database.execute("CREATE TABLE films (title TEXT, genre TEXT, minutes INTEGER)")
+        films = [("Arc", "drama", 130), ("Bay", "comedy", 88), ("Cove", "drama", 104)]
+        database.executemany("INSERT INTO films VALUES (?, ?, ?)", films)
+    with zipfile.ZipFile(folder / "bundle.zip", "w") as archive:
+        archive.writestr("x.txt", "ex\n")
+        archive.writestr("y.txt", "why\n")
+    with tarfile.open(folder / "old.tar.gz", "w:gz") as archive:
+        archive.add(folder / "fruit.txt", "kept.txt")
+    (folder / "pics").mkdir()
+    for name, size in {"cover.png": (400, 200), "pics/p.png": (300, 150), "pics/q.png": (200, 400)}.items():
+        Image.new("RGB", size, "teal").save(folder / name)
+    for name, pages in {"guide.pdf": ["Open the valve", "Close the valve", "Rest"], "annex.pdf": ["Annex"]}.items():
+        with PdfPages(folder / name) as document:
+            for text in pages:
+                figure = Figure()
+                figure.text(0.1, 0.5, text)
+                document.savefig(figure)
