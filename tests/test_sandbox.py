@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from babyagi_loop.sandbox import Job, Limits, Mount, ToolError, open_sandbox
-from tests.docker_engine import CACHE, docker_engine  # noqa: F401
+from tests.docker_engine import CACHE
 
 
 @pytest.fixture(scope="module", params=["bubblewrap", "docker"])

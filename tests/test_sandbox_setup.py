@@ -17,7 +17,7 @@ import pytest
 import babyagi_loop
 from babyagi_loop.errors import SetupError
 from babyagi_loop.sandbox import Job, Mount, open_sandbox, owner
-from tests.docker_engine import CACHE, docker_engine  # noqa: F401
+from tests.docker_engine import CACHE
 from tests.test_sandbox import is_running, sleeper
 
 PACKAGE = Path(babyagi_loop.__file__).parent
