@@ -1,13 +1,16 @@
 """Texts to unit vectors, so that similar tasks lie close together."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 from babyagi_loop.errors import SetupError
+from babyagi_loop.extras import require
 from babyagi_loop.models import hub
 from babyagi_loop.models.hardware import cores
+from babyagi_loop.models.weights import snapshot
 
 MAX_TOKENS = 256
 # Far more than MAX_TOKENS can cover, so that a huge text costs no more than a long one.
@@ -22,6 +25,43 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """One vector of length 1 for each text, in order."""
         ...
+
+
+def open_embedder(name: str | None, cache: Path, notify: hub.Notify) -> Embedder:
+    """The default for None, else a sentence-transformers model. Nothing is fetched or loaded until it is used."""
+    return SentenceEmbedder(name, cache, notify) if name else OnnxEmbedder(cache, notify)
+
+
+def _clean(text: str) -> str:
+    # A file name that is not UTF-8 arrives with lone surrogates, which tokenizers refuse.
+    return text[:MAX_CHARACTERS].encode(errors="replace").decode()
+
+
+class SentenceEmbedder:
+    """Any model of sentence-transformers: a folder, owner/repo, or the bare name of one of that library's own."""
+
+    def __init__(self, name: str, cache: Path, notify: hub.Notify) -> None:
+        self._folder = folder if (folder := Path(os.path.expanduser(name)).resolve()).is_dir() else None
+        self.name = str(self._folder or (name if "/" in name else f"sentence-transformers/{name}"))
+        self._cache, self._notify = cache, notify
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        if not texts:
+            return []
+        cleaned = [_clean(text) for text in texts]
+        vectors = self._model.encode(cleaned, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False)
+        return list(vectors.tolist())
+
+    @cached_property
+    def _model(self) -> Any:
+        require("transformers", self._cache, self._notify)
+        folder = self._folder or snapshot(self.name, self._cache, self._notify)
+        from sentence_transformers import SentenceTransformer
+
+        from babyagi_loop.models.pretrained import loading
+
+        with loading(self.name, "BABYAGI_EMBEDDING_MODEL"):
+            return SentenceTransformer(str(folder), local_files_only=True, trust_remote_code=False)
 
 
 class OnnxEmbedder:
@@ -45,8 +85,7 @@ class OnnxEmbedder:
         from tokenizers import Padding, Truncation
 
         tokenizer, session = self._model
-        # A file name that is not UTF-8 arrives with lone surrogates, which the tokenizer refuses.
-        texts = [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        texts = [_clean(text) for text in texts]
         encodings = tokenizer.encode_batch(texts, padding=Padding(), truncation=Truncation(MAX_TOKENS))
         ids = np.array([encoding.ids for encoding in encodings], np.int64)
         mask = np.array([encoding.attention_mask for encoding in encodings], np.int64)

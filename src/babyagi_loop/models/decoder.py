@@ -98,8 +98,9 @@ class Decoder:
         text = stream.characters.decode(self._engine.piece(token))
         stream.text += text
         on_text(stream.index, text)
-        if self._engine.is_end(token) or stream.request.complete(stream.text):
-            stream.ended = True
+        kept = stream.request.before_stop(stream.text)
+        if self._engine.is_end(token) or kept != stream.text or stream.request.complete(stream.text):
+            stream.text, stream.ended = kept, True
         elif stream.size >= stream.request.max_tokens:
             stream.ended = stream.cut_off = True
 

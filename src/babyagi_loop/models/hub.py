@@ -58,7 +58,7 @@ def folder_for(repo: str, cache: Path) -> Path:
 def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> list[Path]:
     """These files of a repository, downloaded only if this machine does not have them."""
     links = [folder_for(repo, cache) / name for name in names]
-    if all(link.exists() for link in links):
+    if all(place.exists() for place in links):
         return links
     from huggingface_hub import try_to_load_from_cache
 
@@ -69,12 +69,16 @@ def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> li
             listing(repo)
             targets = download(repo, names, notify=notify)
         # The first link comes last: for a model in several parts, it stands for all of them.
-        for link, target in reversed(list(zip(links, targets, strict=True))):
-            link.parent.mkdir(parents=True, exist_ok=True)
-            draft = link.with_name(uuid.uuid4().hex)
-            draft.symlink_to(target.absolute())
-            draft.replace(link)
+        for place, target in reversed(list(zip(links, targets, strict=True))):
+            link(place, target)
     return links
+
+
+def link(place: Path, target: Path) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    draft = place.with_name(uuid.uuid4().hex)
+    draft.symlink_to(target.absolute())
+    draft.replace(place)
 
 
 def listing(repo: str) -> tuple[str | None, list[str]]:

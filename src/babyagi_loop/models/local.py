@@ -17,6 +17,8 @@ _Job = tuple[Request, list[int]]
 
 
 class LocalModel:
+    sees_images = False
+
     def __init__(self, weights: Path, context: int, threads: int) -> None:
         self.name = weights.stem
         self._engine = engine = Engine(weights, context, threads)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 
@@ -9,6 +10,8 @@ from typing import Any, Literal, Protocol
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    images: tuple[Path, ...] = ()
+    """Pictures that go with the text. Only for a model that `sees_images`."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,12 @@ class Request:
     """A JSON schema to hold the reply to. Callers still validate: a reply can break off."""
     complete: Callable[[str], bool] = lambda text: False
     """Whether the reply so far is all that is wanted, so that generation can stop."""
+    stop: tuple[str, ...] = ()
+    """The reply ends before the first of these."""
+
+    def before_stop(self, text: str) -> str:
+        """The text up to its first stop sequence."""
+        return text[: min((text.index(stop) for stop in self.stop if stop in text), default=None)]
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ OnText = Callable[[int, str], None]
 
 class Model(Protocol):
     name: str
+    sees_images: bool
 
     def room(self, messages: Sequence[Message]) -> int:
         """How many tokens of the context these messages leave for a reply. Negative if they overflow it."""

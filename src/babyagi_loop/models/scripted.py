@@ -1,6 +1,7 @@
 """A model that says what a test tells it to."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from .protocol import Message, OnText, Reply, Request
 
@@ -8,12 +9,14 @@ from .protocol import Message, OnText, Reply, Request
 class ScriptedModel:
     """Gives `replies` in order, then repeats the last. A reply may be a function of the prompt's text.
 
-    `prompts` records each prompt, as text. Four characters count as one token.
+    `prompts` records each prompt, as text, and `images` its images. Four characters count as one token.
     """
 
     name = "scripted"
 
-    def __init__(self, *replies: str | Callable[[str], str], context: int = 4096) -> None:
+    def __init__(self, *replies: str | Callable[[str], str], context: int = 4096, sees_images: bool = False) -> None:
+        self.sees_images = sees_images
+        self.images: list[tuple[Path, ...]] = []
         self.prompts: list[str] = []
         self._replies = replies or ("",)
         self._context = context
@@ -27,7 +30,8 @@ class ScriptedModel:
             prompt = _as_text(request.messages)
             reply = self._replies[min(len(self.prompts), len(self._replies) - 1)]
             self.prompts.append(prompt)
-            text = reply if isinstance(reply, str) else reply(prompt)
+            self.images.append(tuple(image for message in request.messages for image in message.images))
+            text = request.before_stop(reply if isinstance(reply, str) else reply(prompt))
             on_text(index, text)
             replies.append(Reply(text, len(prompt) // 4, len(text) // 4))
         return replies

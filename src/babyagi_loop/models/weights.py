@@ -20,6 +20,12 @@ LARGE_MEMORY = 7_500_000_000
 _WORD = r"\w[\w.+-]*"
 _HUB_NAME = re.compile(rf"(?P<repo>{_WORD}/{_WORD})(?:[/:](?P<file>(?:{_WORD}/)*{_WORD}\.gguf))?", re.ASCII)
 _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
+# What transformers reads. Pickled weights and a repository's own code are never fetched.
+_SNAPSHOT = re.compile(r"(?:\d+_\w+/)?\w[\w.-]*\.(?:safetensors|json|txt|model|jinja)", re.ASCII)
+
+
+class UnconvertibleError(SetupError):
+    """The checkpoint is of a kind that llama.cpp cannot be given here, though transformers may run it."""
 
 
 def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> Path:
@@ -33,13 +39,45 @@ def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Ca
         ) from error
 
 
+def default_name(cache: Path | None) -> str:
+    choice = cache and cache / "models" / "default"
+    return LARGE if choice and choice.exists() and choice.read_text() == LARGE else SMALL
+
+
+def resolve_projector(name: str, cache: Path, notify: Notify) -> Path:
+    if not name.endswith(".gguf"):
+        raise SetupError(f"BABYAGI_MMPROJ cannot be {name!r}. Name a GGUF file, as a path or owner/repo/file.gguf.")
+    return resolve_weights(name, cache=cache, notify=notify, offer=None)
+
+
+def snapshot(repo: str, cache: Path, notify: Notify) -> Path:
+    """A folder with a repository's files for transformers. Only the first call makes a connection."""
+    if not re.fullmatch(f"{_WORD}/{_WORD}", repo, re.ASCII):
+        raise SetupError(f"There is no model at {repo!r}. Name a folder, or a Hugging Face model as owner/repo.")
+    link = hub.folder_for(repo, cache) / "snapshot"
+    if not link.exists():
+        revision, files = hub.listing(repo)
+        # A `consolidated` file is a second copy of the weights, for another library.
+        names = [name for name in files if _SNAPSHOT.fullmatch(name) and not name.startswith("consolidated")]
+        if "config.json" not in names or not any(name.endswith(".safetensors") for name in names):
+            raise SetupError(f"{repo} has no config.json with safetensors weights. Choose another model.")
+        paths = hub.download(repo, names, revision=revision, notify=notify)
+        hub.link(link, paths[names.index("config.json")].parent)
+    return link
+
+
+def needs_transformers(model: str, cache: Path) -> bool:
+    """Whether an earlier start found that this repository cannot be converted."""
+    return bool(model) and (hub.folder_for(model, cache) / "unconvertible").exists()
+
+
 def _default(cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> Path:
     choice = cache / "models" / "default"
     if offer and not choice.exists() and _suits_large():
         question = "This machine can run Qwen3-4B-Instruct, a larger model than the default. Download it (2.5 GB)?"
         choice.parent.mkdir(parents=True, exist_ok=True)
         choice.write_text(LARGE if offer(question) else SMALL)
-    if choice.exists() and choice.read_text() == LARGE:
+    if default_name(cache) == LARGE:
         try:
             return _named(LARGE, cache, notify)
         except SetupError as error:
@@ -117,7 +155,12 @@ def _from_repo(repo: str, cache: Path, notify: Notify) -> Path:
     with _lock(target, notify):
         if not target.exists():
             small = [name for name in convert.DESCRIPTION if name in files]
-            checkpoint = convert.describe(hub.download(repo, small, revision=revision, notify=notify)[0].parent, repo)
+            folder = hub.download(repo, small, revision=revision, notify=notify)[0].parent
+            try:
+                checkpoint = convert.describe(folder, repo)
+            except SetupError as error:
+                target.with_name("unconvertible").touch()
+                raise UnconvertibleError(error) from error
             hub.download(repo, checkpoint.shards, revision=revision, notify=notify)
             convert.convert(checkpoint, target, notify)
     return target

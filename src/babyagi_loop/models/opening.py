@@ -1,0 +1,104 @@
+"""From the name that a user gives to a model that answers."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import SetupError
+from ..extras import require
+from . import weights
+from .hardware import cores
+from .hub import Notify
+from .probe import check_build
+from .protocol import Model
+
+SERVERS = {"ollama": "http://localhost:11434", "openai": "https://api.openai.com/v1"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str | None = None
+    context: int = 3072
+    threads: int | None = None
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    """Sent to whichever server the choice names. No key is ever taken from the environment."""
+    mmproj: str | None = None
+
+
+def describe(choice: Choice, cache: Path | None = None) -> str:
+    """The model and where it runs. With `cache`, the default is the one that this machine has settled on."""
+    kind, name = _parse(choice)
+    if kind in SERVERS:
+        return f"{name} at {_address(kind, choice)}; prompts are sent there"
+    name = Path(name or weights.default_name(cache)).name.rpartition(":")[2].removesuffix(".gguf")
+    return f"{name}, on this machine"
+
+
+def fetch(choice: Choice, cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> None:
+    """Do all the slow set-up. Once it is done, this is quick and makes no connection."""
+    if _parse(choice)[0] not in SERVERS:
+        _files(choice, cache, notify, offer)
+
+
+def open_model(choice: Choice, cache: Path, notify: Notify) -> Model:
+    kind, name = _parse(choice)
+    if kind in SERVERS:
+        from .served import ServedModel
+        from .server import Server
+
+        server = Server(name, _address(kind, choice), choice.api_key, ollama=kind == "ollama")
+        return ServedModel(server, choice.context, notify)
+    path, projector = _files(choice, cache, notify, None)
+    threads = choice.threads or cores()
+    if path.is_dir():
+        from .pretrained import PretrainedModel
+
+        return PretrainedModel(Path(name).name, path, choice.context, threads)
+    if projector:
+        from .vision import VisionModel
+
+        return VisionModel(path, projector, choice.context, threads, notify)
+    from .local import LocalModel
+
+    return LocalModel(path, choice.context, threads)
+
+
+def _parse(choice: Choice) -> tuple[str, str]:
+    kind, colon, name = (choice.name or "").partition(":")
+    if not colon or kind not in (*SERVERS, "hf"):
+        return "", choice.name or ""
+    if not name.strip():
+        raise SetupError(f"The model {choice.name!r} lacks a name after the colon. Write --model {kind}:NAME.")
+    return kind, name
+
+
+def _address(kind: str, choice: Choice) -> str:
+    address = (choice.base_url or SERVERS[kind]).rstrip("/")
+    scheme, _, rest = address.partition("://")
+    # The address is shown and stored with each run, so it must hold no password.
+    if scheme not in ("http", "https") or not rest or "@" in rest.partition("/")[0]:
+        raise SetupError(
+            "BABYAGI_BASE_URL must be an address such as http://localhost:8080/v1. A key goes in BABYAGI_API_KEY."
+        )
+    return address
+
+
+def _files(
+    choice: Choice, cache: Path, notify: Notify, offer: Callable[[str], bool] | None
+) -> tuple[Path, Path | None]:
+    """A GGUF and its vision projector, or a folder for transformers."""
+    kind, name = _parse(choice)
+    if kind != "hf" and not weights.needs_transformers(name, cache):
+        check_build(cache)
+        try:
+            path = weights.resolve_weights(name or None, cache=cache, notify=notify, offer=offer)
+            return path, weights.resolve_projector(choice.mmproj, cache, notify) if choice.mmproj else None
+        except weights.UnconvertibleError as refusal:
+            if not name:
+                raise
+            notify(f"{refusal}\nRunning it through transformers instead, which is slower and needs more memory.")
+    require("transformers", cache, notify)
+    folder = Path(os.path.expanduser(name))
+    return folder if folder.is_dir() else weights.snapshot(name, cache, notify), None
