@@ -1,7 +1,7 @@
 """What the agents need of a language model."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
-    images: tuple[Path, ...] = ()
+    images: tuple[Path, ...] = field(default=(), repr=False)
     """Pictures that go with the text. Only for a model that `sees_images`."""
 
 
