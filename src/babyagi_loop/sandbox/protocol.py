@@ -45,6 +45,15 @@ class Job:
     """Host functions by the global name that the program calls. Each takes (args, kwargs); values are JSON."""
     tick: Callable[[], None] = lambda: None
     """Called several times a second. What it or a tool raises, ToolError aside, ends the program and is re-raised."""
+    network: bool = False
+    """Whether the program may use the network itself."""
+    packages: Path | None = None
+    """A host folder of extra packages, which the program can import and not change."""
+    session: str | None = None
+    """A job starts with the /tmp, which is also the home folder, that its session's last clean job left."""
+    previous_answer: str | None = None
+    state: Mapping[str, Any] = field(default_factory=dict)
+    """The program's global `state`, as JSON values."""
 
 
 @dataclass(frozen=True)
@@ -63,12 +72,19 @@ class Outcome:
     charts: Mapping[str, str] = field(default_factory=dict)
     """For each figure saved, by path: a digest of the plotted data, blind to titles, colours, size and bar order."""
     seconds: float = 0
+    state: Mapping[str, Any] | None = None
+    """The program's `state` after a clean exit; None if it is as it was."""
 
 
 class Sandbox(Protocol):
     name: str
     overlay: bool
     """Whether a job's mount may be an overlay."""
+    runtime: str
+    """Changes whenever the Python that programs run on may have."""
 
     def run(self, job: Job) -> Outcome:
         """Run the program to its end. No process of it survives this call."""
+
+    def end_session(self, session: str) -> None:
+        """Discard what the session's jobs have kept. A session that is unknown, or has ended, is no fault."""
