@@ -1,0 +1,36 @@
+"""The bounds that every request shares: how often it is tried and how much it may bring."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from babyagi_loop.sandbox import ToolError
+
+T = TypeVar("T")
+_PAUSES = (0.5, 1.5)
+
+
+class Transient(ToolError):
+    """A failure that another try may not meet."""
+
+
+def retried(attempt: Callable[[], T]) -> T:
+    for pause in _PAUSES:
+        try:
+            return attempt()
+        except Transient:
+            time.sleep(pause)
+    return attempt()
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise ToolError(f"Too large: more than {limit:,} bytes")
+
+
+def gather(chunks: Iterable[bytes], limit: int) -> bytes:
+    body = bytearray()
+    for chunk in chunks:
+        check_size(len(body) + len(chunk), limit)
+        body += chunk
+    return bytes(body)

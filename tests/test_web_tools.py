@@ -1,0 +1,440 @@
+"""The web tools against local stand-ins. Every request goes to a server that the test started.
+
+`Web` starts a process for each call, so the many cases call that process's functions directly.
+"""
+
+import gzip
+import io
+import os
+import socket
+import ssl
+import subprocess
+import sys
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+
+import pypdf
+import pytest
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
+
+from babyagi_loop.errors import SetupError
+from babyagi_loop.sandbox import ToolError
+from babyagi_loop.tools.web import Web, limits
+from babyagi_loop.tools.web.duckduckgo import search
+from babyagi_loop.tools.web.encyclopedia import article
+from babyagi_loop.tools.web.fetching import fetch
+from babyagi_loop.tools.web.guard import is_public
+from babyagi_loop.tools.web.options import Options
+from babyagi_loop.tools.web.reading import feed, page
+from benchmarks.standins import StandIns
+
+PROSE = "Bees carry pollen between flowers, and a hive may visit millions of them in a day. " * 5
+BEES = (
+    "<html><head><title>Bees &amp; hives</title></head><body><nav><a href='/'>Home menu</a></nav>"
+    f"<article><p>{PROSE}</p></article><footer>Cookie notice</footer></body></html>"
+)
+STORIES = [
+    {"title": "Rain due", "text": "<p>Take a <b>coat</b></p>", "date": "2026-03-01T09:00:00+01:00"},
+    {"title": "AI reads scrolls", "text": "An AI model read a burnt scroll.", "date": "2026-03-02"},
+]
+ARTICLES = {
+    "iPhone": "The first iPhone was released on June 29, 2007.\n== History ==\nWork began earlier.",
+    "Mercury": ["Mercury (planet)", "Mercury (element)"],
+    "Mercury (planet)": "The planet nearest the Sun.",
+}
+
+
+@pytest.fixture(autouse=True)
+def direct_and_without_pauses(monkeypatch):
+    monkeypatch.setattr(limits, "_PAUSES", (0,) * len(limits._PAUSES))
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def site():
+    pages = {"/bees": BEES, "/wasps": "Wasps\nThey build paper hives."}
+    redirects = {"Apple phone": "iPhone"}
+    with StandIns(pages, ARTICLES, redirects=redirects, feeds={"/feed": STORIES}, news=STORIES) as standins:
+        yield standins
+
+
+@pytest.fixture
+def other():
+    with StandIns({"/secret": "private"}) as standins:
+        yield standins
+
+
+@pytest.fixture
+def lookups(monkeypatch):
+    """A resolver by which every name is this machine's loopback, except "nowhere.test". Gives the names asked for."""
+    names = []
+
+    def resolve(host, port, *_, **__):
+        names.append(host)
+        if host == "nowhere.test":
+            raise socket.gaierror("not known")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    return names
+
+
+def settings(site, **changes):
+    known = dict(site.settings)
+    return {"allowed_hosts": known.pop("allow_hosts"), **known, "seconds": 120, **changes}
+
+
+def options(site, **changes):
+    return Options(**settings(site, **changes))
+
+
+def port(site):
+    return int(site.host.partition(":")[2])
+
+
+def answer(status=200, body=b"", **headers):
+    def write(handler):
+        handler.send_response(status)
+        for name, value in headers.items():
+            handler.send_header(name.replace("_", "-"), value)
+        handler.end_headers()
+        handler.wfile.write(body)
+
+    return write
+
+
+def pdf(*texts):
+    writer, buffer = pypdf.PdfWriter(), io.BytesIO()
+    font = DictionaryObject(
+        {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
+    )
+    for text in texts:
+        sheet, content = writer.add_blank_page(200, 200), StreamObject()
+        content.set_data(f"BT /F 12 Tf 10 100 Td ({text}) Tj ET".encode())
+        sheet["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F"): font})
+        sheet.replace_contents(content)
+    writer.write(buffer)
+    return buffer.getvalue()
+
+
+# Through Web
+
+
+def test_each_tool_answers_and_none_goes_through_a_proxy(site, other, monkeypatch):
+    for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY", "PRIMP_PROXY", "DDGS_PROXY"):
+        monkeypatch.setenv(name, other.url)
+    site.pages["/all.bin"] = bytes(range(256))
+    web = Web(**settings(site))
+    assert [result["url"] for result in web.web_search("bees hives")] == [f"{site.url}/bees", f"{site.url}/wasps"]
+    assert "June 29, 2007" in web.wikipedia("iPhone")["text"]
+    assert web.fetch_page(f"{site.url}/bees") == PROSE.strip()
+    assert [entry["title"] for entry in web.read_feed(f"{site.url}/feed", 1)] == ["Rain due"]
+    assert web.get_bytes(f"{site.url}/all.bin") == bytes(range(256))
+    assert other.requests == []
+
+
+def test_loopback_is_refused_by_default_even_where_the_search_engine_lives(site):
+    with pytest.raises(ToolError, match=r"not a public address.*BABYAGI_ALLOW_HOSTS"):
+        Web(**settings(site, allowed_hosts=[])).get_bytes(f"{site.url}/bees")
+    assert site.requests == []
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"], ids=["head", "body"])
+def test_the_deadline_ends_a_call_to_a_server_that_drips(site, start):
+    hung_up = threading.Event()
+
+    def drip(handler):
+        try:
+            handler.wfile.write(start)
+            while True:
+                handler.wfile.write(b"x")
+                time.sleep(0.05)
+        finally:
+            hung_up.set()
+
+    site.pages["/drip"] = drip
+    # On a busy machine the shorter deadlines may pass before the request is made.
+    for seconds in (1.5, 6, 24):
+        began = time.monotonic()
+        with pytest.raises(ToolError, match=f"Timed out after {seconds} seconds"):
+            Web(**settings(site, seconds=seconds)).get_bytes(f"{site.url}/drip")
+        assert time.monotonic() - began < seconds + 3
+        if site.requests:
+            break
+    assert hung_up.wait(10)
+
+
+def test_a_file_in_the_current_folder_cannot_pose_as_a_library(site, tmp_path, monkeypatch):
+    (tmp_path / "httpx.py").write_text("raise SystemExit('imported')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", ["", *sys.path])
+    assert Web(**settings(site)).get_bytes(f"{site.url}/wasps").startswith(b"Wasps")
+
+
+@pytest.mark.parametrize("arguments", [(" ",), (None,), ("x" * 8001,), ("bees", 0), ("bees", "3")], ids=range(5))
+def test_bad_arguments_are_named_before_any_request(site, arguments):
+    with pytest.raises(ToolError, match=r"(query|count) must be"):
+        Web(**settings(site)).web_search(*arguments)
+    assert site.requests == []
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"allowed_hosts": ["http://a.test"]}, {"allowed_hosts": ["a.test:x"]}, {"search_url": "a.test"}, {"seconds": 0}],
+)
+def test_a_bad_setting_is_a_setup_error(setting):
+    with pytest.raises(SetupError):
+        Web(**setting)
+
+
+def test_importing_the_tools_loads_no_web_library():
+    code = "import sys, babyagi_loop.tools.web; print(*sys.modules)"
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
+    assert not {"httpx", "ddgs", "primp", "wikipedia", "trafilatura", "feedparser", "pypdf", "bs4"} & set(loaded)
+
+
+# Search
+
+
+def test_a_result_has_a_title_an_address_that_works_and_a_snippet(site):
+    site.pages["/moth notes"] = "Moths & lamps\nThey fly at night."
+    [result] = search(options(site, allowed_hosts=[]), "moths", 5, False)
+    assert result == {
+        "title": "Moths & lamps",
+        "url": f"{site.url}/moth%20notes",
+        "text": "Moths & lamps They fly at night.",
+    }
+    assert page(options(site), result["url"]).endswith("at night.")
+
+
+def test_news_is_dated(site):
+    [result] = search(options(site), "latest news about AI", 3, True)
+    assert (result["title"], result["date"]) == ("AI reads scrolls", "2026-03-02T00:00:00+00:00")
+    assert "burnt scroll" in page(options(site), result["url"])
+
+
+@pytest.mark.parametrize(("count", "found", "requests"), [(3, 3, 1), (12, 12, 2), (1000, 40, 3)])
+def test_further_pages_are_asked_for_only_as_the_count_needs(site, count, found, requests):
+    site.pages |= {f"/ant{number}": f"Ant {number}" for number in range(60)}
+    assert len({result["url"] for result in search(options(site), "ant", count, False)}) == found
+    assert len(site.requests) == requests
+
+
+@pytest.mark.parametrize("news", [False, True])
+def test_a_captcha_is_reported_after_three_tries(site, news):
+    site.blocked = 100
+    with pytest.raises(ToolError, match=r"Blocked or no results.*202"):
+        search(options(site), "bees", 5, news)
+    assert len(site.requests) == 3
+
+
+def test_a_block_that_lifts_is_waited_out(site):
+    site.blocked = 2
+    assert search(options(site), "bees", 5, False)[0]["title"] == "Bees & hives"
+
+
+def test_an_empty_result_is_not_retried(site):
+    with pytest.raises(ToolError, match="Blocked or no results"):
+        search(options(site), "zebra", 5, False)
+    assert len(site.requests) == 1
+
+
+def test_search_follows_no_redirect_and_has_the_size_cap(site, other):
+    site.pages["/ddg/html/"] = answer(302, Location=f"{other.url}/secret")
+    with pytest.raises(ToolError, match="302"):
+        search(options(site), "!w bees", 5, False)
+    assert other.requests == []
+    site.pages["/ddg/html/"] = answer(body=gzip.compress(b" " * 500_000), Content_Encoding="gzip")
+    with pytest.raises(ToolError, match="Too large"):
+        search(options(site, max_bytes=10_000), "bees", 5, False)
+
+
+# Wikipedia
+
+
+@pytest.mark.parametrize(
+    "title", ["iPhone", "apple phone", "When was the first iPhone released?", "[iPhone]", "iPhone|x"]
+)
+def test_a_title_a_redirect_or_a_search_leads_to_the_lead_section(site, title):
+    assert article(options(site, allowed_hosts=[]), title) == {
+        "title": "IPhone",
+        "url": f"{site.url}/wiki/iPhone",
+        "text": "The first iPhone was released on June 29, 2007.",
+    }
+    assert all(request.headers["User-Agent"].startswith("babyagi-local") for request in site.requests)
+
+
+@pytest.mark.filterwarnings("ignore:No parser was explicitly specified")
+def test_a_disambiguation_page_gives_choices_that_can_be_looked_up(site):
+    found = article(options(site), "mercury")
+    assert found["choices"] == ["Mercury (planet)", "Mercury (element)"]
+    assert found["text"] == "Mercury may refer to: Mercury (planet); Mercury (element)"
+    assert found["url"] == f"{site.url}/wiki/Mercury"
+    assert article(options(site), found["choices"][0])["text"] == "The planet nearest the Sun."
+
+
+@pytest.mark.parametrize(
+    ("api", "message"),
+    [
+        (None, "no article on 'Zebra'"),
+        ('{"error": {"info": "Too busy"}}', "Wikipedia refused: Too busy"),
+        ("<html>Log in</html>", "did not answer as"),
+    ],
+)
+def test_wikipedia_failures_name_their_cause(site, api, message):
+    site.pages["/w/api.php"] = api
+    with pytest.raises(ToolError, match=message):
+        article(options(site), "Zebra")
+
+
+# Pages and feeds
+
+
+@pytest.mark.parametrize(
+    ("served", "text"),
+    [
+        ('{"a": [1,\n 2]}', '{"a": [1,\n 2]}'),
+        ("<p>Only a fragment</p>", "Only a fragment"),
+        (answer(body="café".encode("latin-1"), Content_Type="text/plain; charset=latin-1"), "café"),
+        (answer(body="café".encode(), Content_Type="text/plain; charset=nonsense"), "café"),
+        (answer(body=gzip.compress(b"packed"), Content_Encoding="gzip"), "packed"),
+        (answer(body=BEES.encode()), PROSE.strip()),
+        (pdf("First page", "Second page"), "First page\n\nSecond page"),
+    ],
+    ids=["json", "fragment", "charset", "unknown charset", "gzip", "untyped html", "pdf"],
+)
+def test_a_page_becomes_its_text(site, served, text):
+    site.pages["/it"] = served
+    assert page(options(site), f"{site.url}/it") == text
+
+
+@pytest.mark.parametrize(
+    ("served", "message", "requests"),
+    [
+        (None, "HTTP 404 Not Found", 1),
+        (answer(503), "HTTP 503", 3),
+        (answer(body=b"half", Content_Length="100"), "Could not fetch", 3),
+        (answer(302, Location="/it"), "More than 10 redirects", 11),
+        (answer(302, Location="file:///nothing"), "Only http", 1),
+        (answer(Content_Length="9999999999"), "Too large", 1),
+        (answer(body=b"x" * 200_000), "Too large", 1),
+        (answer(body=gzip.compress(bytes(5_000_000)), Content_Encoding="gzip"), "Too large", 1),
+        (answer(body=gzip.compress(gzip.compress(b"x")), Content_Encoding="gzip, gzip"), "compression", 1),
+        (b"\x89PNG\r\n\x1a\n\0\0", "use download", 1),
+        (b"%PDF-1.4 cut short", "PDF is damaged", 1),
+        (pdf(""), "may be a scan", 1),
+        ("<html><body><script>draw()</script></body></html>", "no text", 1),
+    ],
+    ids=lambda value: value[:24] if isinstance(value, str) else "",
+)
+def test_a_failed_fetch_names_its_cause_after_a_bounded_number_of_requests(site, served, message, requests):
+    site.pages["/it"] = served
+    with pytest.raises(ToolError, match=message):
+        page(options(site, max_bytes=100_000), f"{site.url}/it")
+    assert len(site.requests) == requests
+
+
+def test_feed_entries_are_plain_text_with_utc_dates(site):
+    assert feed(options(site), f"{site.url}/feed", 10)[0] == {
+        "title": "Rain due",
+        "url": f"{site.url}/story/rain-due",
+        "text": "Take a coat",
+        "date": "2026-03-01T08:00:00+00:00",
+    }
+
+
+def test_atom_links_are_made_whole_and_plain_titles_are_kept(site):
+    entry = '<entry><title>Vec&lt;T&gt; explained</title><link href="post"/></entry>'
+    site.pages["/blog/atom.xml"] = f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>'
+    assert feed(options(site), f"{site.url}/blog/atom.xml", 10) == [
+        {"title": "Vec<T> explained", "url": f"{site.url}/blog/post", "text": "", "date": ""}
+    ]
+
+
+def test_a_feed_cannot_make_the_parser_open_a_file_or_an_address(site, other, tmp_path):
+    (tmp_path / "own.xml").write_text('<rss version="2.0"><channel><item><title>private</title></item></channel></rss>')
+    for body in (str(tmp_path / "own.xml"), f"{other.url}/secret", BEES):
+        site.pages["/it"] = body
+        with pytest.raises(ToolError, match="Not an RSS or Atom feed"):
+            feed(options(site), f"{site.url}/it", 10)
+    doctype = f'<!DOCTYPE rss [<!ENTITY e SYSTEM "{other.url}/secret">]>'
+    site.pages["/it"] = f'{doctype}<rss version="2.0"><channel><item><title>&e;</title></item></channel></rss>'
+    assert "private" not in str(feed(options(site), f"{site.url}/it", 10))
+    assert other.requests == []
+
+
+# The guard
+
+
+def test_only_global_unicast_addresses_are_public():
+    """Classifies text; nothing is connected to."""
+    private = "127.0.0.2 0.0.0.0 10.1.2.3 172.16.0.9 192.168.7.7 169.254.0.7 100.64.0.9 224.0.0.9 240.0.0.1 :: ::1"
+    private += " fe80::9 fec0::9 fd00::9 ff0e::9 ::ffff:127.0.0.1 ::127.0.0.1 64:ff9b::10.1.2.3 2002:7f00:1::"
+    assert list(filter(is_public, private.split())) == []
+    assert all(map(is_public, ["93.1.2.3", "2a00::9", "::ffff:93.1.2.3", "64:ff9b::93.1.2.3"]))
+
+
+@pytest.mark.parametrize("host", ["friendly.test", "2130706433", "127.1", "allowed.test@friendly.test"])
+def test_a_host_is_judged_by_the_address_it_resolves_to(site, lookups, host):
+    with pytest.raises(ToolError, match="not a public address"):
+        fetch(Options(["allowed.test"]), f"http://{host}:{port(site)}/bees")
+    assert site.requests == []
+
+
+def test_a_name_is_resolved_once_and_the_checked_address_is_the_one_connected_to(site, lookups):
+    fetch(Options(["Wiki.test"]), f"http://wiki.test:{port(site)}/bees")
+    assert lookups == ["wiki.test", "127.0.0.1"]
+    assert site.requests[0].headers["Host"] == f"wiki.test:{port(site)}"
+
+
+def test_each_redirect_is_checked_and_an_allowed_port_allows_no_other(site, other):
+    site.pages["/go"] = site.pages["/w/api.php"] = answer(302, Location=f"{other.url}/secret")
+    with pytest.raises(ToolError, match=f"{other.host} is not a public address"):
+        fetch(options(site), f"{site.url}/go")
+    with pytest.raises(ToolError, match="not a public address"):
+        article(options(site), "iPhone")
+    assert other.requests == []
+    assert fetch(Options(["127.0.0.1"]), f"{site.url}/go").body == b"private"
+
+
+@pytest.mark.parametrize(
+    ("url", "message"),
+    [
+        ("file:///nothing", "Only http"),
+        ("ftp://a.test/x", "Only http"),
+        ("two words", "Only http"),
+        ("http://a.test:port/", "Not a valid address"),
+        ("http://a.test:99999/", "Not a valid address"),
+        ("http://a.test/\r\nX: y", "Not a valid address"),
+        ("nowhere.test/page", "Cannot find the host nowhere.test"),
+    ],
+)
+def test_a_bad_address_is_explained(lookups, url, message):
+    with pytest.raises(ToolError, match=message):
+        fetch(Options(), url)
+
+
+def test_a_certificate_is_checked_against_the_name_not_the_address(site, lookups, tmp_path, monkeypatch):
+    x509 = pytest.importorskip("cryptography.x509")
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=right.test")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("right.test")]), critical=False)
+    pem, path = serialization.Encoding.PEM, tmp_path / "own.pem"
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + secret)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path)
+    site._server.socket = context.wrap_socket(site._server.socket, server_side=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(path))
+
+    both = Options(["right.test", "wrong.test"])
+    assert fetch(both, f"right.test:{port(site)}/wasps").body.startswith(b"Wasps")
+    with pytest.raises(ToolError, match="CERTIFICATE_VERIFY_FAILED"):
+        fetch(both, f"https://wrong.test:{port(site)}/wasps")
