@@ -15,13 +15,19 @@ from pathlib import Path
 from babyagi_loop.errors import SetupError
 
 from .channel import ENVIRONMENT, GUEST, SPARE_PROCESSES, START, StartError, converse
-from .guest import FONTS, MB, WORKSPACE
+from .guest import FONTS, MB, PACKAGES, WORKSPACE
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
 from .protocol import Job, Mount, Outcome
+from .sessions import Sessions
 
 _SYSTEM = (
     *(f"{top}/{name}" for top in ("/usr", "") for name in ("bin", "sbin", "lib", "lib32", "lib64")),
     *("/usr/libexec", "/usr/share", "/usr/local/lib", "/etc/ld.so.cache", "/etc/alternatives"),
+)
+_FOR_NETWORK = (
+    *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services"),
+    *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ca-certificates"),
+    *("/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem"),
 )
 _NAMESPACE_SETTINGS = (
     "kernel/apparmor_restrict_unprivileged_userns",
@@ -47,6 +53,8 @@ class Bubblewrap:
                 "`sudo apt install bubblewrap`; Fedora: `sudo dnf install bubblewrap`), or start Docker."
             )
         self._program = program
+        self._sessions = Sessions()
+        self.runtime = f"{sys.implementation.cache_tag} {os.uname().machine}"
         self._python = _python_arguments()
         self._folder = cache.absolute() / f"bubblewrap-{_machine(program, self._python)}"
         self._options = self._known_options()
@@ -56,14 +64,14 @@ class Bubblewrap:
 
     def run(self, job: Job) -> Outcome:
         ours, theirs = socket.socketpair()
-        with ours:
+        with ours, self._sessions.visit(job.session) as luggage:
             with theirs:
                 end = theirs.fileno()
                 process = subprocess.Popen(
                     self._command(job), stdin=end, stdout=end, stderr=end, env={}, start_new_session=True
                 )
             try:
-                return converse(job, ours, process_ceiling=_process_ceiling(job))
+                return converse(job, ours, luggage, process_ceiling=_process_ceiling(job))
             except StartError as error:
                 restricted = re.search(r"namespace|uid map|RTM_NEW|mount proc", str(error))
                 cure = _NAMESPACE_CURE if restricted else "Put that right, or use `--sandbox docker`."
@@ -78,6 +86,9 @@ class Bubblewrap:
                     process.wait()
                 clear_scratch(job.mount)
 
+    def end_session(self, session: str) -> None:
+        self._sessions.end(session)
+
     def _command(self, job: Job) -> list[str]:
         command = [self._program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"]
         command += ["--die-with-parent", "--new-session", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
@@ -87,6 +98,10 @@ class Bubblewrap:
         command += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm", *self._python]
         command += ["--ro-bind", str(GUEST), "/sandbox/guest", "--ro-bind-try", str(self._folder / "fonts"), FONTS]
         command += _mount_arguments(job.mount)
+        if job.packages:
+            command += ["--ro-bind", str(job.packages.resolve()), PACKAGES]
+        if job.network:
+            command += ["--share-net", *(word for path in _FOR_NETWORK for word in ("--ro-bind-try", path, path))]
         for path in ("/proc", "/dev", "/"):
             command += ["--remount-ro", path]
         # -S: the .pth files of the host's environment point outside the sandbox, and cost time.

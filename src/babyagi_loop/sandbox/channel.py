@@ -1,11 +1,13 @@
 """The host's end of the conversation with a sandbox's supervisor. Nothing that arrives is trusted."""
 
+import base64
 import json
 import os
 import signal
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,8 +15,10 @@ from typing import Any
 from babyagi_loop.errors import SetupError
 
 from .guest import MB, MESSAGE_BYTES
+from .guest.conveniences import state_text
 from .guest.limits import cause
 from .protocol import Job, Outcome, ToolError
+from .sessions import Luggage
 
 GUEST = Path(__file__).parent / "guest"
 START = ("-c", "from guest.supervisor import main; main()")
@@ -46,12 +50,19 @@ class StartError(SetupError):
 
 
 def converse(
-    job: Job, link: socket.socket, *, unwrap: Callable[[bytes], bytes] = bytes, process_ceiling: int = 0
+    job: Job,
+    link: socket.socket,
+    luggage: Luggage | None,
+    *,
+    unwrap: Callable[[bytes], bytes] = bytes,
+    process_ceiling: int = 0,
 ) -> Outcome:
     """Hand over the job and serve its tool calls until it ends. The caller then destroys the sandbox."""
     limits = asdict(job.limits)
     order = {"code": job.code, "limits": limits, "today": job.today.isoformat(), "results": dict(job.results)}
-    _send(link, json.dumps(order | _zone() | {"tools": list(job.tools), "process_ceiling": process_ceiling}))
+    order |= {"previous_answer": job.previous_answer, "state": dict(job.state), "tools": list(job.tools)}
+    order |= {"process_ceiling": process_ceiling, "luggage": luggage.size if luggage else None}
+    _send(link, json.dumps(order | _zone()), luggage.pieces() if luggage else ())
     started, complaint = False, ""
     deadline = time.monotonic() + _START_SECONDS
     # JSON takes up to six bytes for one.
@@ -63,7 +74,12 @@ def converse(
                 began = time.monotonic()
                 _send(link, _serve(job, call))
                 deadline += time.monotonic() - began
+            case {"kept": str(piece)} if luggage and luggage.after.tell() <= job.limits.disk_mb * MB:
+                luggage.after.write(base64.b64decode(piece))
+                deadline = time.monotonic() + _GRACE_SECONDS
             case {"ended": dict(report)} if outcome := _outcome(job, report):
+                if luggage:
+                    luggage.keep = not outcome.error
                 return outcome
             case _:
                 complaint = f"{complaint} {line[-500:].decode(errors='replace')}".strip()[-500:]
@@ -83,10 +99,12 @@ def _zone() -> dict[str, str]:
     return {"zone_rule": rule, "zone_file": file.read_bytes().hex() if file.is_file() else ""}
 
 
-def _send(link: socket.socket, message: str) -> None:
+def _send(link: socket.socket, message: str, attached: Iterable[bytes] = ()) -> None:
     link.settimeout(_START_SECONDS)
     try:
         link.sendall(message.encode() + b"\n")
+        for piece in attached:
+            link.sendall(piece)
     except OSError:  # The sandbox has ended, and what it wrote last says why.
         return
 
@@ -152,6 +170,7 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
     caught: dict[str, None] = {}
     charts = {}
     raised = ""
+    state = None
     for line in report["notes"].split("\n"):
         match _parse(line):
             case ["read" | "seen" as kind, str(path)] if _inside(path):
@@ -160,6 +179,9 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
                 charts[path] = _clean(digest, 64)
             case ["caught", str(text)] if len(caught) < _CAUGHT:
                 caught[_clean(text, 300)] = None
+            case ["state", dict(value)]:
+                with suppress(ValueError):
+                    state = json.loads(state_text(value))
             case ["error", str(text)]:
                 raised = _clean(text, 8000)
     error = raised or _exit_error(report["status"], report["stderr"])
@@ -176,6 +198,7 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         caught=tuple(caught),
         charts=charts,
         seconds=report["seconds"],
+        state=None if error else state,
     )
 
 

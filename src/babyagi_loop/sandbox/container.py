@@ -17,10 +17,11 @@ from babyagi_loop.errors import SetupError
 
 from . import owner
 from .channel import ENVIRONMENT, GUEST, SPARE_PROCESSES, START, StartError, converse
-from .guest import WORKSPACE
+from .guest import PACKAGES, WORKSPACE
 from .image import Unavailable, ensure_image
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
 from .protocol import Job, Mount, Outcome
+from .sessions import Sessions
 
 _CONNECT_SECONDS = 5
 _REQUEST_SECONDS = 600
@@ -37,10 +38,11 @@ class Docker:
         rootless = "name=rootless" in (engine.get("SecurityOptions") or ())
         self._user = "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"
         self._groups = [] if rootless else [str(group) for group in os.getgroups()]
+        self._sessions = Sessions()
         compile_guest()
         try:
             self._remove_orphans()
-            self._image = ensure_image(self._client, base, cache, notify, retry=retry)
+            self.runtime = self._image = ensure_image(self._client, base, cache, notify, retry=retry)
             facts = (address, engine.get("ServerVersion"), engine.get("KernelVersion"), self._image, self._user)
             self.overlay = supports_overlay(self.run, cache / f"docker-{fingerprint(*facts)}")
         except (DockerException, OSError, StartError) as error:
@@ -58,14 +60,21 @@ class Docker:
                 cleanup.callback(link.close)
                 cleanup.callback(attached._response.close)
                 api.start(container)
-            return converse(job, link, unwrap=_Frames().unwrap)
+            luggage = cleanup.enter_context(self._sessions.visit(job.session))
+            return converse(job, link, luggage, unwrap=_Frames().unwrap)
+
+    def end_session(self, session: str) -> None:
+        self._sessions.end(session)
 
     @contextmanager
     def _container(self, job: Job, arguments: Sequence[str]) -> Iterator[str]:
         api, limits = self._client.api, job.limits
         memory = f"{limits.memory_mb + _SUPERVISOR_MB}m"
+        mounts = [DockerMount("/sandbox/guest", str(GUEST), "bind", read_only=True), _workspace(job.mount)]
+        if job.packages:
+            mounts.append(DockerMount(PACKAGES, str(job.packages.resolve()), "bind", read_only=True))
         host_config = api.create_host_config(
-            network_mode="none",
+            network_mode="bridge" if job.network else "none",
             read_only=True,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
@@ -77,7 +86,7 @@ class Docker:
             tmpfs={"/tmp": f"size={limits.disk_mb}m,mode=1777,exec"},
             shm_size=f"{limits.disk_mb}m",
             log_config=LogConfig(type="none"),
-            mounts=[DockerMount("/sandbox/guest", str(GUEST), "bind", read_only=True), _workspace(job.mount)],
+            mounts=mounts,
         )
         # Not being detached makes the engine close standard input when this process dies, and that ends the program.
         container = api.create_container(

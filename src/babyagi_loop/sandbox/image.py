@@ -18,12 +18,11 @@ from babyagi_loop.errors import SetupError
 
 from . import owner
 from .guest import FONTS
-from .probe import fingerprint
+from .probe import DESCRIBE_PYTHON, fingerprint, wheel_options
 
 _LIBRARIES = ("pandas>=3,<4", "numpy", "matplotlib", "openpyxl", "pillow", "pypdf", "beautifulsoup4")
 _RETRY_SECONDS = 6 * 3600
 _DOWNLOAD_SECONDS = 1200
-_DESCRIBE = "import json, platform as p, sys; print(json.dumps([sys.version_info[:2], p.machine(), p.libc_ver()]))"
 # The base need not have pip: it runs from its own wheel.
 _RECIPE = f"""
 USER root
@@ -102,7 +101,7 @@ def _target(client: DockerClient, base_id: str) -> list[str]:
     """The options that make pip choose wheels for the base's Python, whatever the host runs."""
     container = client.containers.create(
         base_id,
-        entrypoint=["python3", "-c", _DESCRIBE],
+        entrypoint=["python3", "-c", DESCRIBE_PYTHON],
         network_mode="none",
         labels=owner.labels(),
         log_config=LogConfig(type="json-file"),
@@ -110,13 +109,7 @@ def _target(client: DockerClient, base_id: str) -> list[str]:
     try:
         container.start()
         container.wait(timeout=60)
-        (major, minor), machine, (libc, release) = json.loads(container.logs(stderr=False))
+        described = json.loads(container.logs(stderr=False))
     finally:
         container.remove(force=True, v=True)
-    if (major, minor) < (3, 11):
-        raise ValueError(f"it has Python {major}.{minor}, and 3.11 or later is needed")
-    if libc == "glibc":
-        systems = [*(f"manylinux_2_{n}" for n in range(int(release.split(".")[1]), 16, -1)), "manylinux2014"]
-    else:
-        systems = ["musllinux_1_2", "musllinux_1_1"]
-    return [f"--python-version={major}.{minor}", *(f"--platform={system}_{machine}" for system in systems)]
+    return wheel_options(*described)

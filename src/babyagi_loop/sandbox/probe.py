@@ -12,11 +12,26 @@ from pathlib import Path
 from .channel import GUEST, StartError
 from .protocol import Job, Mount, Outcome
 
+DESCRIBE_PYTHON = (
+    "import json, platform as p, sys; print(json.dumps([sys.version_info[:2], p.machine(), p.libc_ver()]))"
+)
 _EDIT = "import os, shutil; shutil.rmtree('old'); os.mkdir('old'); print(os.listdir('old'), open('kept').read())"
 
 
 def fingerprint(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def wheel_options(version: list[int], machine: str, library: list[str]) -> list[str]:
+    """From what DESCRIBE_PYTHON prints, the options that make pip choose wheels for that Python."""
+    (major, minor), (libc, release) = version, library
+    if (major, minor) < (3, 11):
+        raise ValueError(f"it has Python {major}.{minor}, and 3.11 or later is needed")
+    if libc == "glibc":
+        systems = [*(f"manylinux_2_{n}" for n in range(int(release.split(".")[1]), 16, -1)), "manylinux2014"]
+    else:
+        systems = ["musllinux_1_2", "musllinux_1_1"]
+    return [f"--python-version={major}.{minor}", *(f"--platform={system}_{machine}" for system in systems)]
 
 
 def compile_guest() -> None:

@@ -5,6 +5,7 @@ It loads before every program, so it imports the standard library only, and as l
 
 WORKSPACE = "/workspace"
 FONTS = "/sandbox/fonts"
+PACKAGES = "/sandbox/packages"
 MB = 1 << 20
 MESSAGE_BYTES = 32 * MB
 """The most that a tool's arguments, or its result, may take as JSON."""

@@ -15,6 +15,7 @@ import sys
 import types
 
 from . import MB, MESSAGE_BYTES, WORKSPACE, comforts
+from .conveniences import ShellError, downloader, shell, state_text
 from .limits import cause
 from .witness import Witness, describe
 
@@ -73,8 +74,15 @@ def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
     def execute() -> None:
         exec(witness.compile(job["code"], _FILENAME), namespace)
 
+    def keep_state() -> None:
+        # A program may use the name for something else, as in `for state in states`.
+        state = namespace.get("state")
+        if isinstance(state, dict) and os.getpid() == pid and (text := state_text(state)) != first_state:
+            witness.note("state", json.loads(text))
+
+    first_state = json.dumps(job["state"], ensure_ascii=False)
     error = None
-    for step in (execute, _wind_down, _flush):
+    for step in (execute, _wind_down, _flush, keep_state):
         try:
             step()
         except BaseException as raised:
@@ -100,11 +108,16 @@ def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
     sys.argv = [f"{WORKSPACE}/program.py"]
     # Last, so that a file called csv.py or random.py cannot break a library.
     sys.path.append(WORKSPACE)
+    vars(module).update(shell=shell, ShellError=ShellError)
+    if "_get_bytes" in job["tools"]:
+        vars(module).update(download=downloader(tools.function("_get_bytes")))
     vars(module).update(
         {name: tools.function(name) for name in job["tools"]},
         __file__=sys.argv[0],
         __builtins__=builtins,
         results={int(task): answer for task, answer in job["results"].items()},
+        previous_answer=job["previous_answer"],
+        state=job["state"],
         today=today,
         ToolError=ToolError,
     )

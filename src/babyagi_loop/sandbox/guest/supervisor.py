@@ -15,7 +15,7 @@ import signal
 import sys
 import time
 
-from . import FONTS, MB, MESSAGE_BYTES, WORKSPACE, program
+from . import FONTS, MB, MESSAGE_BYTES, PACKAGES, WORKSPACE, program
 from .limits import Meter, cause
 
 TYPE_CHECKING = False
@@ -181,6 +181,14 @@ def _set_dumpable(dumpable: bool) -> None:
 
 def _prepare(job: dict[str, Any]) -> None:
     sys.path.remove("")
+    if os.path.isdir(PACKAGES):
+        # After the standard library and the built-in packages, for a subprocess too.
+        sys.path.append(PACKAGES)
+        os.environ["PYTHONPATH"] = ":".join(sys.path)
+    if job["luggage"]:
+        from .luggage import unpack
+
+        unpack(job["luggage"])
     os.chdir(WORKSPACE)
     os.environ["PWD"] = WORKSPACE
     # Matplotlib insists on a folder that it can write to.
@@ -191,6 +199,22 @@ def _prepare(job: dict[str, Any]) -> None:
         file.write(bytes.fromhex(job["zone_file"]))
     os.environ["TZ"] = ":/tmp/.zone" if job["zone_file"] else job["zone_rule"]
     time.tzset()
+
+
+def _pack(job: dict[str, Any]) -> str:
+    """Send /tmp to the host. Returns why that failed, if it did."""
+    from .luggage import pack
+
+    try:
+        while True:
+            os.wait()
+    except ChildProcessError:
+        pass
+    try:
+        pack(_send, job["limits"]["disk_mb"] * MB)
+    except (OSError, RecursionError) as error:
+        return f"/tmp could not be kept for the next step: {error}"
+    return ""
 
 
 def _send(message: dict[str, Any]) -> None:
@@ -205,5 +229,8 @@ def main() -> None:
     job = json.loads(sys.stdin.buffer.readline())
     _prepare(job)
     _send({"started": True})
-    _send({"ended": Supervisor(job).watch()})
+    report = Supervisor(job).watch()
+    if job["luggage"] is not None and not (report["status"] or report["limit"]):
+        report["limit"] = _pack(job)
+    _send({"ended": report})
     os._exit(0)

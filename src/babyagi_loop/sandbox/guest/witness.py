@@ -67,7 +67,7 @@ class Witness:
         self._caught: set[str] = set()
         self._looks = 0
 
-    def note(self, kind: str, *values: str) -> None:
+    def note(self, kind: str, *values: object) -> None:
         os.write(self._notes, json.dumps([kind, *values]).encode() + b"\n")
 
     def install(self) -> None:
