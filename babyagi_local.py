@@ -3,6 +3,7 @@
 
   ./babyagi_local.py "OBJECTIVE" [--yes]          run an objective; the first start sets everything up
   ./babyagi_local.py --rebuild                    compile llama.cpp again, for this CPU or a new GPU
+  ./babyagi_local.py --extra=NAME                 install an extra now: postgres or transformers
   ./babyagi_local.py test [--yes] [PYTEST ARGS]   run the tests
   ./babyagi_local.py lint [--yes]                 check style and types
 
@@ -37,7 +38,10 @@ ENV = CACHE / f"env-{sys.implementation.cache_tag}"
 PYTHON = str(ENV / "bin" / "python")
 PIP = [PYTHON, "-I", "-m", "pip", "--disable-pip-version-check", "--no-input"]
 LLAMA = "llama-cpp-python"
+# Several GB that only a CUDA build of torch needs. Their pins bind, but pip installs them only if that build asks.
+CUDA_PACKAGES = ("nvidia-", "cuda-", "triton==")
 
+DEBIAN_POSTGRES = Path("/usr/lib/postgresql")
 VENV_PACKAGE = "python{}.{}-venv".format(*sys.version_info)
 # For each package manager: its command, and its names for what we need, where they differ from ours.
 MANAGERS = {
@@ -82,14 +86,20 @@ def wheel_folder() -> Path:
 def pending(extras: Sequence[str]) -> dict[str, str]:
     """The steps still to do, in order, each with the stamp that it leaves once it is complete."""
     files = ["requirements.txt", *(f"requirements-{extra}.txt" for extra in extras)]
+    # An extra that is installed is kept up to date.
+    files += [file.name for file in sorted(CHECKOUT.glob("requirements-*.txt")) if stamped(file.name)]
     steps = {"venv": "made", **{name: digest(requirements(name)[0]) for name in files}, "llama": wheel_folder().name}
-    left = {step: mark for step, mark in steps.items() if not stamp(step).exists() or stamp(step).read_text() != mark}
+    left = {step: mark for step, mark in steps.items() if stamped(step) != mark}
     # A new environment is empty, whatever the stamps of the old one say.
     return steps if "venv" in left or not os.path.exists(PYTHON) else left
 
 
 def stamp(step: str) -> Path:
     return ENV / f"{step}.stamp"
+
+
+def stamped(step: str) -> str:
+    return stamp(step).read_text() if stamp(step).exists() else ""
 
 
 def run(label: str, command: Sequence[str], progress: str = "", env: dict[str, str] | None = None) -> None:
@@ -126,9 +136,14 @@ def system_needs(building: bool, testing: bool, may_install: bool) -> list[str]:
         needs.append("venv")
     if not shutil.which("bwrap") and ((testing and sys.platform == "linux") or not docker_answers()):
         needs.append("bubblewrap")
-    # The tests start an engine of their own, which only root can do.
-    if testing and may_install and shutil.which("apt-get") and not shutil.which("dockerd"):
-        needs += ["docker.io", "containerd", "runc", "debootstrap"]
+    # The tests start an engine, a browser and a database of their own.
+    if testing and may_install and shutil.which("apt-get"):
+        if not shutil.which("dockerd"):
+            needs += ["docker.io", "containerd", "runc", "debootstrap"]
+        if not shutil.which("chromium"):
+            needs.append("chromium")
+        if not (shutil.which("initdb") or any(DEBIAN_POSTGRES.glob("*/bin/initdb"))):
+            needs.append("postgresql")
     return needs
 
 
@@ -193,16 +208,22 @@ def perform(step: str, rebuild: bool) -> None:
         wheel = max(folder.glob("*.whl"), key=os.path.getmtime)
         run("Installing llama.cpp", [*PIP, "install", "--no-deps", "--force-reinstall", str(wheel)])
     else:
-        (ENV / step).write_text(requirements(step)[0])
-        command = [*PIP, "install", "--no-deps", "-r", str(ENV / step)]
-        run(f"Installing {step}", command, r"Collecting \S+|Installing collected packages")
+        pins, progress = requirements(step)[0].splitlines(), r"Collecting \S+|Installing collected packages"
+        (ENV / step).write_text("\n".join(pin for pin in pins if not pin.startswith(("torch==", *CUDA_PACKAGES))))
+        run(f"Installing {step}", [*PIP, "install", "--no-deps", "-r", str(ENV / step)], progress)
+        if any(pin.startswith("torch==") for pin in pins):
+            run(
+                "Installing PyTorch (several GB if pip finds no CPU build)",
+                [*PIP, "install", "-c", step, "torch"],
+                progress,
+            )
 
 
 def confirm(building: bool, yes: bool) -> None:
     plan = [f"First start. This goes into {CACHE}, and the models into Hugging Face's cache:"]
     plan.append("  - a private Python environment: about 800 MB, one or two minutes")
     if building:
-        plan.append("  - llama.cpp, compiled for this machine: an 80 MB download, 5 to 8 minutes on two cores")
+        plan.append("  - llama.cpp, compiled for this machine: an 80 MB download, about 8 minutes on two cores")
     plan.append("  - when first needed, the embedding model all-MiniLM-L6-v2: 90 MB")
     plan.append("  - when first needed, the language model SmolLM2-1.7B-Instruct: 1.1 GB")
     plan.append("    (where that file cannot be had, a 3.4 GB download and a few minutes to convert it)")
@@ -241,7 +262,7 @@ def prepare(extras: Sequence[str] = (), *, yes: bool, rebuild: bool = False) -> 
         os.set_inheritable(lock.fileno(), True)
         for step, mark in (pending(extras) | ({"llama": wheel_folder().name} if rebuild else {})).items():
             # Emptied first: a step that is cut short must not pass for its previous version.
-            if stamp(step).exists():
+            if stamp(step).exists() or step.startswith("requirements"):
                 stamp(step).write_text("")
             perform(step, rebuild)
             stamp(step).write_text(mark)
@@ -251,16 +272,22 @@ def main(arguments: list[str]) -> int:
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
     yes = "--yes" in options or os.environ.get("BABYAGI_YES", "").lower() in ("1", "true", "yes", "on")
     rebuild = "--rebuild" in options
-    words = [word for word in options if word not in ("--yes", "--rebuild")] + arguments[len(options) :]
+    extras = [word.removeprefix("--extra=") for word in options if word.startswith("--extra=")]
+    known = sorted(file.stem.removeprefix("requirements-") for file in CHECKOUT.glob("requirements-*.txt"))
+    if unknown := [extra for extra in extras if extra not in known]:
+        raise SetupError(f"There is no extra named {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    set_up_only = rebuild or bool(extras)
+    options, rest = [w for w in options if w != "--rebuild" and not w.startswith("--extra=")], arguments[len(options) :]
+    words = [word for word in options if word != "--yes"] + rest
     command = words[0] if words and words[0] in ("test", "lint") else None
-    extras = ["test"] if command else []
+    extras += ["test"] if command else []
     if "--help" in options or "-h" in options:
         if pending(extras) or command == "lint":
             print(__doc__, end="")
             return 0
     else:
         prepare(extras, yes=yes, rebuild=rebuild)
-    if rebuild and not words:
+    if set_up_only and not words:
         return 0
     # -P keeps the working folder off sys.path: it is the workspace, where the model's programs write.
     python = [PYTHON, "-P", "-m"]
@@ -271,8 +298,7 @@ def main(arguments: list[str]) -> int:
     if command == "test":
         os.chdir(CHECKOUT)
         os.execve(PYTHON, [*python, "pytest", *words[1:]], env)
-    passed_on = [word for word in options if word != "--rebuild"] + arguments[len(options) :]
-    os.execve(PYTHON, [*python, "babyagi_loop", *passed_on], env)
+    os.execve(PYTHON, [*python, "babyagi_loop", *options, *rest], env)
 
 
 if __name__ == "__main__":

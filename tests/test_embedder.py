@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from babyagi_loop.errors import SetupError
-from babyagi_loop.memory.embedder import OnnxEmbedder
+from babyagi_loop.memory.embedder import OnnxEmbedder, open_embedder
+from tests.test_models import needs_transformers
 
 SRC = str(Path(__file__).parents[1] / "src")
 
@@ -21,7 +22,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def embedder(cache):
-    return OnnxEmbedder(cache, print)
+    return open_embedder(None, cache, print)
 
 
 def test_texts_of_like_meaning_lie_close(embedder):
@@ -47,8 +48,23 @@ def test_the_first_256_tokens_count_with_the_two_markers(embedder, words, counts
     assert np.allclose(cat, dog, atol=1e-5) != counts
 
 
-def test_nothing_is_fetched_until_there_is_a_text(tmp_path):
-    assert OnnxEmbedder(tmp_path, pytest.fail).embed([]) == []
+@needs_transformers
+def test_sentence_transformers_agrees_with_the_onnx_form_of_the_same_model(embedder, cache):
+    texts = ["Sum the price column", "", "caf\udce9.csv", "word " * 1000]
+    other = open_embedder("all-MiniLM-L6-v2", cache, print)
+    assert other.name == "sentence-transformers/all-MiniLM-L6-v2"
+    assert np.allclose(other.embed(texts), embedder.embed(texts), atol=1e-4)
+
+
+@needs_transformers
+def test_a_folder_that_holds_no_embedding_model_is_named(tmp_path):
+    with pytest.raises(SetupError, match="BABYAGI_EMBEDDING_MODEL"):
+        open_embedder(str(tmp_path), tmp_path, print).embed(["a"])
+
+
+@pytest.mark.parametrize("name", [None, "owner/repo"])
+def test_nothing_is_fetched_until_there_is_a_text(tmp_path, name):
+    assert open_embedder(name, tmp_path, pytest.fail).embed([]) == []
     assert not list(tmp_path.iterdir())
 
 

@@ -149,10 +149,12 @@ def test_an_answering_engine_is_sandbox_enough_but_not_for_the_tests(bare, monke
     for name in ("PATH", "HOME"):
         monkeypatch.setenv(name, str(bare.env[name]))
     monkeypatch.setattr(launcher, "CACHE", bare.root)
+    monkeypatch.setattr(launcher, "DEBIAN_POSTGRES", bare.root)
     monkeypatch.setattr(sys, "platform", "linux")
     assert launcher.system_needs(building=True, testing=False, may_install=True) == []
     launcher.install_system(launcher.system_needs(building=True, testing=True, may_install=True), may_install=True)
-    assert "apt-get install -y bubblewrap docker.io containerd runc debootstrap" in (bare.root / "calls").read_text()
+    packages = "bubblewrap docker.io containerd runc debootstrap chromium postgresql"
+    assert f"apt-get install -y {packages}" in (bare.root / "calls").read_text()
 
 
 def test_two_first_starts_set_up_once_with_plain_lines(ready):
@@ -200,6 +202,10 @@ def test_the_pins_satisfy_pyproject(file):
     wanted = project["dependencies"] + project["optional-dependencies"].get(file.stem.partition("-")[2], [])
     lines = [line for line in file.read_text().splitlines() if not line.startswith("#")]
     pins = dict(line.split()[0].split("==") for line in lines)
+    assert set((ROOT / "requirements.txt").read_text().splitlines()[2:]) <= set(lines), "an extra changes a main pin"
+    if "babyagi-local[postgres]" in wanted:
+        wanted.remove("babyagi-local[postgres]")
+        wanted += project["optional-dependencies"]["postgres"]
     for requirement in map(Requirement, wanted):
         version = pins.get(canonicalize_name(requirement.name))
         assert version and version in requirement.specifier, f"{requirement}: run the command atop {file.name}"

@@ -128,7 +128,8 @@ def test_a_real_model_keeps_its_tokenizer_and_answers(tmp_path):
     question = [{"role": "user", "content": "What is the capital of France?"}]
     reply = model.create_chat_completion(question, temperature=0, max_tokens=10)
     assert "Paris" in reply["choices"][0]["message"]["content"]
-    original = Tokenizer.from_file(hub.fetch(repo, ["tokenizer.json"], cache=tmp_path, notify=print)[0]).compile()
+    original = Tokenizer.from_file(hub.fetch(repo, ["tokenizer.json"], cache=tmp_path, notify=print)[0].as_posix())
+    original = original.compile() if hasattr(original, "compile") else original
     text = "<|im_start|>def f(x):\n    return x * 1234.5  # it's naïve ☃\n"
     assert model.tokenize(text.encode(), special=True) == original.encode(text).ids
 

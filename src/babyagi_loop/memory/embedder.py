@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -82,11 +82,9 @@ class OnnxEmbedder:
 
     def _embed_batch(self, texts: list[str]) -> list[list[float]]:
         import numpy as np
-        from tokenizers import Padding, Truncation
 
-        tokenizer, session = self._model
-        texts = [_clean(text) for text in texts]
-        encodings = tokenizer.encode_batch(texts, padding=Padding(), truncation=Truncation(MAX_TOKENS))
+        encode, session = self._model
+        encodings = encode([_clean(text) for text in texts])
         ids = np.array([encoding.ids for encoding in encodings], np.int64)
         mask = np.array([encoding.attention_mask for encoding in encodings], np.int64)
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
@@ -98,7 +96,6 @@ class OnnxEmbedder:
     @cached_property
     def _model(self) -> tuple[Any, Any]:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         names = ["onnx/model.onnx", "tokenizer.json"]
         weights, vocabulary = hub.fetch(self.name, names, cache=self._cache, notify=self._notify)
@@ -109,9 +106,22 @@ class OnnxEmbedder:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             session = onnxruntime.InferenceSession(weights.resolve(), options, providers=["CPUExecutionProvider"])
-            return Tokenizer.from_file(vocabulary).compile(), session
+            return _encoder(vocabulary), session
         except Exception as error:  # Neither library has a base class for its errors.
             raise SetupError(
                 f"Could not load the embedding model {self.name}: {error}. "
                 f"Delete {weights.resolve()} and {vocabulary.resolve()} to download it again."
             ) from error
+
+
+def _encoder(vocabulary: Path) -> Any:
+    """Texts to padded encodings. pip gives tokenizers 1 by default, and 0.23 beside transformers."""
+    import tokenizers
+
+    tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+    if tokenizers.__version__.startswith("0."):
+        tokenizer.enable_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return tokenizer.encode_batch
+    shape = {"padding": tokenizers.Padding(), "truncation": tokenizers.Truncation(MAX_TOKENS)}
+    return partial(tokenizer.compile().encode_batch, **shape)

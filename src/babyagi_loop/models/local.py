@@ -12,6 +12,7 @@ from ..errors import SetupError, UsageError
 from .decoder import Decoder, shared_length
 from .engine import SEQUENCES, Engine
 from .protocol import Message, OnText, Reply, Request
+from .text import defused, without_system
 
 _Job = tuple[Request, list[int]]
 
@@ -36,7 +37,7 @@ class LocalModel:
         replies: list[Reply] = []
         with self._turn:
             for group in self._groups([self._job(request) for request in requests]):
-                replies += self._decoder.generate(group, lambda index, text: on_text(len(replies) + index, text))
+                replies.extend(self._decoder.generate(group, lambda index, text: on_text(len(replies) + index, text)))
         return replies
 
     def _job(self, request: Request) -> _Job:
@@ -69,15 +70,10 @@ class LocalModel:
         except (ValueError, jinja2.TemplateError) as error:
             if messages[0].role != "system":
                 raise SetupError(f"The chat template of {self.name} fails: {error}. Choose another --model.") from error
-            # Some templates know no system role.
-            system, first, *rest = messages
-            return self._tokens([Message("user", f"{system.content}\n\n{first.content}"), *rest], opening)
+            return self._tokens(without_system(messages), opening)
         tokens = self._engine.tokenize(prompt + self._as_text(opening))
         return [self._engine.bos, *tokens] if self._engine.adds_bos and tokens[0] != self._engine.bos else tokens
 
     def _as_text(self, content: str) -> str:
-        """Break up any control token, so that a file cannot end its turn and speak as the user."""
-        for token in filter(self._engine.is_control, set(self._engine.tokenize(content))):
-            word = self._engine.piece(token, special=True).decode()
-            content = content.replace(word, f"{word[0]}\u200b{word[1:]}")
-        return content
+        controls = filter(self._engine.is_control, set(self._engine.tokenize(content)))
+        return defused(content, (self._engine.piece(token, special=True).decode() for token in controls))

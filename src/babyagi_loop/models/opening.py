@@ -1,6 +1,7 @@
 """From the name that a user gives to a model that answers."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,7 +60,7 @@ def open_model(choice: Choice, cache: Path, notify: Notify) -> Model:
     if projector:
         from .vision import VisionModel
 
-        return VisionModel(path, projector, choice.context, threads, notify)
+        return VisionModel(path, projector, choice.context, threads)
     from .local import LocalModel
 
     return LocalModel(path, choice.context, threads)
@@ -76,9 +77,8 @@ def _parse(choice: Choice) -> tuple[str, str]:
 
 def _address(kind: str, choice: Choice) -> str:
     address = (choice.base_url or SERVERS[kind]).rstrip("/")
-    scheme, _, rest = address.partition("://")
     # The address is shown and stored with each run, so it must hold no password.
-    if scheme not in ("http", "https") or not rest or "@" in rest.partition("/")[0]:
+    if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[^\s?#]*)?", address, re.ASCII):
         raise SetupError(
             "BABYAGI_BASE_URL must be an address such as http://localhost:8080/v1. A key goes in BABYAGI_API_KEY."
         )
@@ -98,7 +98,7 @@ def _files(
         except weights.UnconvertibleError as refusal:
             if not name:
                 raise
-            notify(f"{refusal}\nRunning it through transformers instead, which is slower and needs more memory.")
+            notify(f"{refusal}\nMeanwhile it runs through transformers, which is slower and needs more memory.")
     require("transformers", cache, notify)
     folder = Path(os.path.expanduser(name))
     return folder if folder.is_dir() else weights.snapshot(name, cache, notify), None
