@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from babyagi_loop.models.opening import open_model
 from babyagi_loop.models.protocol import Message, OnText, Reply, Request
 from babyagi_loop.settings import load_settings
-from babyagi_loop.wiring import Parts
+from babyagi_loop.wiring import Given, Parts
 
 
 class RecordedModel:
@@ -20,7 +21,9 @@ class RecordedModel:
 
     def __init__(self, record: Path | None) -> None:
         settings = load_settings()
-        self._model = Parts(settings, None, print, None).model(settings)
+        choice = Parts(settings, Given(print)).choice(settings)
+        self._model = open_model(choice, settings.cache, print)
+        self.sees_images = self._model.sees_images
         self.name, self.seconds_saved, self._record = self._model.name, 0.0, record
         lines = record.read_text().splitlines() if record and record.exists() else []
         self._known = {entry["key"]: entry for entry in map(json.loads, lines)}

@@ -12,10 +12,19 @@ if TYPE_CHECKING:
     from .events import Event
     from .models.scripted import ScriptedModel
     from .records import Result
+    from .tools.definition import tool
+    from .tools.secrets import secret
 
-__all__ = ["Agent", "Error", "Event", "Result", "ScriptedModel", "SetupError", "UsageError"]
+__all__ = ["Agent", "Error", "Event", "Result", "ScriptedModel", "SetupError", "UsageError", "secret", "tool"]
 
-_MODULES = {"Agent": "api", "Event": "events", "Result": "records", "ScriptedModel": "models.scripted"}
+_MODULES = {
+    "Agent": "api",
+    "Event": "events",
+    "Result": "records",
+    "ScriptedModel": "models.scripted",
+    "secret": "tools.secrets",
+    "tool": "tools.definition",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""What happens in a run. The terminal and the export both render these."""
+"""What happens in a run. The terminal, the web page and the export all render these."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -20,6 +20,8 @@ class Started(Event):
     objective: str
     workspace: str
     sandbox: str
+    models: list[str]
+    """Each model that the run may use, and where it runs."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Writing(Event):
 
 @dataclass(frozen=True)
 class ModelAnswered(Event):
+    model: str
     calls: int
     prompt_tokens: int
     completion_tokens: int
@@ -75,6 +78,27 @@ class Attempted(Event):
     refuted: str
     """Why this is no result, if it is not."""
     doubts: list[str]
+
+
+@dataclass(frozen=True)
+class ToolCalled(Event):
+    """Stored before the tool runs."""
+
+    task: int
+    tool: str
+    call: str
+    key: str
+    program: str | None
+    """The calling program, if the tool has an effect."""
+
+
+@dataclass(frozen=True)
+class ToolAnswered(Event):
+    task: int
+    tool: str
+    key: str
+    result: Any
+    error: str
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from .agents import wording
 from .agents.active import ActiveRun
 from .agents.execution import ExecutionAgent
 from .agents.propagation import PropagationAgent, is_open_ended
-from .agents.recipes import RecipeBook
+from .agents.runner import Runner
 from .agents.usercheck import run_check
 from .events import TaskStarted
 from .records import Verdict
 
 
-def work(run: ActiveRun, book: RecipeBook, execution: ExecutionAgent, propagation: PropagationAgent) -> Verdict:
+def work(run: ActiveRun, execution: ExecutionAgent, propagation: PropagationAgent, runner: Runner) -> Verdict:
     """Each turn starts from the stored queue, so a run that was killed goes on from the same place."""
-    if not run.queue and not book.replay(run):
+    if not run.queue:
         run.record(queue=propagation.plan())
     started = 0
     while True:
@@ -21,36 +21,35 @@ def work(run: ActiveRun, book: RecipeBook, execution: ExecutionAgent, propagatio
                 return Verdict("failed", task.reason, task.answer)
             if task.status not in ("queued", "dropped") and not task.reviewed:
                 run.record(queue=propagation.revise(task))
+        propagation.obey()
         if started and (stall := propagation.stall()):
             return Verdict("stopped", f"no progress: {stall}", answer(run))
         if not run.waiting:
-            return conclude(run)
+            return conclude(run, runner)
         if started == run.settings.max_tasks:
             return Verdict("stopped", f"the budget of {started} tasks ran out", answer(run))
         task, started = run.waiting[0], started + 1
         run.record(TaskStarted(task.id, task.text))
-        run.finish(*execution.solve(task, decisive=len(run.waiting) == 1 and not is_open_ended(run)))
+        run.finish(execution.solve(task, decisive=len(run.waiting) == 1 and not is_open_ended(run)))
 
 
-def conclude(run: ActiveRun) -> Verdict:
+def conclude(run: ActiveRun, runner: Runner) -> Verdict:
     """A run is as sure as its least sure task, unless the user's check vouches for the whole."""
     if not run.results:
-        return Verdict("failed", next(task.reason for task in run.queue if task.status == "failed"))
-    if run.settings.check and not run.results[-1].checked and (fault := run_check(run, run.view, answer(run))):
-        return Verdict("failed", f"the check fails: {fault.subject}")
-    if run.replayed:
-        return Verdict("done", "replay of a confirmed program", answer(run))
+        return Verdict("failed", next(task.reason for task in run.queue if task.reason))
     if run.settings.check:
-        return Verdict("done", "the check passed", answer(run))
+        if not run.results[-1].checked and (fault := run_check(run, runner, run.view, answer(run))):
+            return Verdict("failed", f"the check fails: {fault.subject}")
+        return Verdict("done", run.results[-1].reason if run.replayed else "the check passed", answer(run))
+    sources = [url for task in run.results for url in task.sources]
+    cited = f"; source: {', '.join(dict.fromkeys(sources))}" if sources else ""
     for task in run.queue:
         if task.status in ("unconfirmed", "failed"):
             reason = task.reason if len(run.queue) == 1 else f"task {task.id}: {task.reason}"
-            return Verdict("unconfirmed", reason, answer(run))
-    if is_open_ended(run):
-        return Verdict(
-            "unconfirmed", "each task is confirmed, but nothing shows that they meet the objective", answer(run)
-        )
-    return Verdict("done", "; ".join(dict.fromkeys(task.reason for task in run.results)), answer(run))
+            return Verdict("unconfirmed", reason + cited, answer(run))
+    if is_open_ended(run) and not run.replayed:
+        return Verdict("unconfirmed", f"nothing shows that the tasks meet the objective{cited}", answer(run))
+    return Verdict("done", "; ".join(dict.fromkeys(task.reason for task in run.results)) + cited, answer(run))
 
 
 def answer(run: ActiveRun) -> str:

@@ -8,7 +8,7 @@ from .errors import UsageError
 from .lifecycle import Lifecycle
 from .memory import oneshots
 from .memory.oneshots import OneShot
-from .wiring import Parts
+from .wiring import Memory, Parts
 
 
 class Memories:
@@ -17,9 +17,13 @@ class Memories:
     def __init__(self, parts: Parts, lifecycle: Lifecycle) -> None:
         self._parts, self._lifecycle = parts, lifecycle
 
+    @property
+    def _memory(self) -> Memory:
+        return self._parts.memory(self._parts.settings)
+
     def add(self, file: str | Path, task: str | None = None) -> dict[str, Any]:
         """Copy in a Markdown one-shot; or, with `task`, make one of a Python file."""
-        path, shelf = Path(file), self._parts.shelf
+        path, shelf = Path(file), self._memory.shelf
         try:
             if task:
                 shot = oneshots.parse("", OneShot("", task, path.read_text(encoding="utf-8-sig")).markdown())
@@ -38,34 +42,33 @@ class Memories:
         return self.show(name)
 
     def search(self, text: str, count: int = 5) -> list[dict[str, Any]]:
-        """The nearest one-shots and task results, nearest first."""
-        memory, shelf = self._parts.memory, self._parts.shelf
+        """The nearest one-shots, notes and task results, nearest first."""
+        memory, shelf = self._memory.catalogue, self._memory.shelf
         shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := shelf.get(hit.id))]
         # The index holds tasks without their particulars, and a person searching may mean just those.
-        scores = memory.similarities(text, [shot.task for shot in shots])
+        scores = self._memory.agent.similarities(text, [shot.task for shot in shots])
         found = [{**_entry(shot), "similarity": score} for shot, score in zip(shots, scores, strict=True)]
         for hit in memory.search("results", text, count):
             task, _, result = hit.text.rpartition("\n= ")
             found.append(
                 {"name": hit.id, "origin": "result", "task": task, "result": result, "similarity": hit.similarity}
             )
+        for hit in memory.search("notes", text, count):
+            found.append({"name": hit.id, "origin": "note", "task": hit.text, "similarity": hit.similarity})
         found.sort(key=lambda entry: -entry["similarity"])
         return [{**entry, "similarity": round(entry["similarity"], 3)} for entry in found[:count]]
 
     def show(self, name: str) -> dict[str, Any]:
-        name, path = self._parts.shelf.find(name)
-        try:
-            shot = oneshots.read(name, path)
-        except ValueError as problem:
-            raise UsageError(f"{path} is no one-shot: {problem}.") from None
+        name, path = self._memory.shelf.find(name)
+        shot = self._memory.shelf.read(name)
         versions = [
             {
                 "version": recipe.version,
                 "run": recipe.run,
-                "replays": self._parts.book.is_live(recipe),
+                "replays": self._memory.book.is_live(recipe),
                 "code": step.program.code,
             }
-            for recipe in self._parts.book.versions(name)
+            for recipe in self._memory.book.versions(name)
             for step in recipe.steps
             if step.one_shot == name
         ]
@@ -81,31 +84,36 @@ class Memories:
         names = self._lifecycle.learn(stored, vouched=True)
         if status == "unconfirmed":
             self._parts.runs.write(run, stored.epoch, status="done", reason="the user confirmed it")
-        return [self.show(name) for name in names]
+        return [self.show(name) for name in names if stored.memory == self._parts.settings.memory_name]
 
     def forget(self, name: str) -> str:
-        """Remove a one-shot, and with it the replay of every objective that uses it. Returns its full name."""
-        name, path = self._parts.shelf.find(name)
-        self._parts.book.revoke(name)
-        self._parts.shelf.remove(name, path)
+        """Remove a one-shot, and with it the replay of every objective that uses it. Returns its full name.
+
+        A note goes the same way, by the name that `search` gives it.
+        """
+        if self._memory.catalogue.forget_note(name):
+            return name
+        name, path = self._memory.shelf.find(name)
+        self._memory.book.revoke(name)
+        self._memory.shelf.remove(name, path)
         return name
 
     def rollback(self, name: str, version: int | None = None) -> dict[str, Any]:
         """Go back to a version of a learned one-shot, by default the one before the current."""
-        name, _ = self._parts.shelf.find(name)
-        if self._parts.book.rollback(name, version) is None:
+        name, _ = self._memory.shelf.find(name)
+        if self._memory.book.rollback(name, version) is None:
             raise UsageError(f"{name} has no such earlier version. `memory show {name}` lists its versions.")
         return self.show(name)
 
     def reindex(self) -> int:
         """Build the index anew. Returns how many one-shots it holds."""
-        return self._parts.memory.reindex()
+        return self._memory.catalogue.reindex()
 
     def list(self) -> list[dict[str, Any]]:
         return [_entry(shot) for shot in self._readable()]
 
     def _readable(self) -> Iterator[OneShot]:
-        for name, path in self._parts.shelf.paths().items():
+        for name, path in self._memory.shelf.paths().items():
             try:
                 yield oneshots.read(name, path)
             except ValueError as problem:

@@ -7,7 +7,7 @@ from .errors import UsageError
 from .settings import PACKAGE, SHIPPED, Settings
 from .workspace import Workspace
 
-_IN_HOME = ("agents", "memories", "prompts", "state", "tools")
+_IN_HOME = ("agents", "memories", "prompts", "state", "stores", "tools")
 _IN_CHECKOUT = (*_IN_HOME, ".ci", ".git", "benchmarks", "docs", "src", "tests")
 
 

@@ -1,5 +1,6 @@
 """The records that a run is made of."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -20,6 +21,9 @@ class Program:
     """For each input file or folder, the signatures of its shape."""
     stale: str = ""
     """Why the program must not be replayed on other data. Empty if it may be."""
+    tools: Sequence[str] = ()
+    asked: str = ""
+    """The whole request, where the task is a follow-up that means nothing alone."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Task:
     answer: str = ""
     reason: str = ""
     changed_files: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """The addresses of the pages that it rests on."""
     program: Program | None = None
     checked: bool = False
     """Whether the user's check passed after it."""
@@ -80,11 +86,19 @@ class Result:
     applied: bool
     """Whether `changed_files` are in the workspace now."""
     started: datetime
+    chat: str | None = None
+    schedule: str | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        """The web pages that the result rests on."""
+        return list(dict.fromkeys(url for task in self.tasks for url in task.sources))
 
     def as_json(self) -> dict[str, Any]:
         return {
             **vars(self),
             "changed_files": list(self.changed_files),
+            "sources": self.sources,
             "tasks": [{"id": task.id, "text": task.text, "status": task.status} for task in self.tasks],
             "usage": {name: round(value, 2) for name, value in asdict(self.usage).items()},
             "started": self.started.astimezone().isoformat(timespec="seconds"),

@@ -2,17 +2,23 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import AliasChoices, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from dotenv import dotenv_values
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from . import legacy
 from .errors import UsageError
 
 PACKAGE = Path(__file__).resolve().parent
 SHIPPED = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent.parent
 """The folder with the shipped `agents/`, `prompts/` and `memories/starter/`: package data, or the checkout."""
+PREFIX = "BABYAGI_"
+
+Names = Annotated[tuple[str, ...], NoDecode]
+Paths = Annotated[tuple[Path, ...], NoDecode]
 
 
 def _default_cache() -> Path:
@@ -22,49 +28,100 @@ def _default_cache() -> Path:
 class Settings(BaseSettings):
     """`.env.example` describes each field."""
 
-    model_config = SettingsConfigDict(env_prefix="BABYAGI_", env_ignore_empty=True, extra="ignore", frozen=True)
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, extra="ignore", frozen=True)
 
     home: Path
     cache: Path = Field(default_factory=_default_cache)
     workspace: Path | None = None
-    objective: str | None = Field(None, validation_alias=AliasChoices("BABYAGI_OBJECTIVE", "OBJECTIVE"))
+    objective: str | None = None
     first_task: str | None = None
+    image: Paths = ()
+    attach: Paths = ()
 
     model: str | None = None
+    strong_model: str | None = None
+    base_url: str | None = None
+    api_key: str | None = Field(None, repr=False)
+    mmproj: str | None = None
     context: int = Field(3072, ge=512)
     threads: PositiveInt | None = None
+    temperature: NonNegativeFloat | None = None
+    max_tokens: PositiveInt | None = None
+    persona: str | None = None
+
+    embedding_model: str | None = None
+    memory_name: str = Field("", pattern=r"^(\w[\w.-]{0,99})?$")
+    use: str | None = None
+    fresh: bool = False
+    no_memory: bool = False
 
     sandbox: Literal["auto", "docker", "bubblewrap"] = "auto"
     sandbox_base_image: str = "python:3.12-slim"
+    sandbox_network: bool = False
+    sandbox_keep_alive: bool = False
     program_seconds: PositiveFloat = 120
     program_memory_mb: PositiveInt = 4096
     program_processes: PositiveInt = 128
     program_disk_mb: PositiveInt = 2048
     program_output_bytes: PositiveInt = 1_000_000
 
+    web: bool = True
+    allow_hosts: Names = ()
+    search_url: str | None = None
+    wikipedia_url: str | None = None
+    open_url: bool = False
+    allow: Names = ()
+    ask_before: Names = ()
+    confirm: bool = False
+
     max_tasks: PositiveInt = 12
     timeout: PositiveFloat = 1800
     token_budget: PositiveInt = 100_000
+    max_tool_calls: PositiveInt = 1000
 
     check: str | None = None
     strict: bool = False
-    fresh: bool = False
-    no_memory: bool = False
     dry_run: bool = False
     yes: bool = False
+
+    @field_validator("allow_hosts", "allow", "ask_before", "image", "attach", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        if isinstance(value, str):
+            return [item.strip() for item in value.split(",") if item.strip()]
+        return [value] if isinstance(value, Path) else value
 
     @field_validator("home", "cache", "workspace")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().resolve()
 
+    @field_validator("image", "attach")
+    @classmethod
+    def _all_absolute(cls, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+        return tuple(path.expanduser().absolute() for path in paths)
+
     @property
     def state(self) -> Path:
         return self.home / "state"
 
+    @property
+    def memories(self) -> Path:
+        return self.home / "stores" / self.memory_name if self.memory_name else self.home / "memories"
+
     def of_run(self) -> dict[str, Any]:
-        """What a run keeps, so that `resume` goes on as it began."""
-        return self.model_dump(mode="json", exclude={"home", "cache", "objective", "threads", "yes"})
+        """What a run keeps, so that it goes on as it began: no secret, and nothing that belongs to one machine."""
+        return self.model_dump(mode="json", exclude=NOT_OF_RUN)
+
+
+NOT_OF_RUN = {"home", "cache", "objective", "threads", "api_key", "embedding_model"}
+
+
+def read_env_file(home: Path) -> dict[str, str]:
+    try:
+        return {name: value for name, value in dotenv_values(home / ".env", encoding="utf-8-sig").items() if value}
+    except (OSError, UnicodeDecodeError) as error:
+        raise UsageError(f"Cannot read {home / '.env'}: {error}. Save it as UTF-8 text that you may read.") from None
 
 
 def load_settings(**given: Any) -> Settings:
@@ -74,11 +131,17 @@ def load_settings(**given: Any) -> Settings:
         raise UsageError(f"There is no setting named {unknown[0]}. .env.example lists them all.")
     default_home = os.environ.get("BABYAGI_CHECKOUT") or platformdirs.user_data_dir("babyagi-local")
     home = Path(given.pop("home", None) or os.environ.get("BABYAGI_HOME") or default_home).expanduser()
+    file = read_env_file(home)
+    ours = {name.removeprefix(PREFIX).lower(): value for name, value in file.items() if name.startswith(PREFIX)}
+    stored = legacy.translate(file, home).settings | ours
+    if "objective" in given and given["objective"].strip() != stored.get("objective", "").strip():
+        stored.pop("first_task", None)
+    if os.environ.get("OBJECTIVE"):
+        stored["objective"] = os.environ["OBJECTIVE"]
+    stored = {name: value for name, value in stored.items() if not os.environ.get(PREFIX + name.upper())}
     try:
-        return Settings(home=home, _env_file=home / ".env", **given)
+        return Settings(**{**stored, **given, "home": home})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        raise UsageError(f"{name} (BABYAGI_{name.upper()}) cannot be {problem['input']!r}. {problem['msg']}.") from None
-    except (OSError, UnicodeDecodeError) as error:
-        raise UsageError(f"Cannot read {home / '.env'}: {error}. Save it as UTF-8 text that you may read.") from None
+        raise UsageError(f"{name} ({PREFIX}{name.upper()}) cannot be {problem['input']!r}. {problem['msg']}.") from None

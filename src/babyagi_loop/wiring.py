@@ -1,37 +1,83 @@
 """The one place where real objects are put together. Each is made when first needed: a replay needs few."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 
+from . import legacy
+from .agents.active import ActiveRun
+from .agents.catalogue import Catalogue
 from .agents.config import Configuration
+from .agents.execution import ExecutionAgent
+from .agents.gate import Gate
+from .agents.inner_tools import InnerTools
 from .agents.memory import MemoryAgent
+from .agents.propagation import PropagationAgent
 from .agents.recipes import RecipeBook
+from .agents.runner import Review, Runner
+from .agents.toolbox import Toolbox
 from .errors import SetupError
-from .memory.embedder import Embedder, OnnxEmbedder
+from .memory.embedder import Embedder, open_embedder
 from .memory.index import Index
 from .memory.oneshots import Shelf
-from .models.hardware import cores
+from .models import opening
 from .models.protocol import Model
 from .sandbox import Sandbox, open_sandbox
-from .settings import SHIPPED, Settings
+from .sandbox.packages import Packages
+from .settings import SHIPPED, Settings, read_env_file
 from .store.database import Database
 from .store.recipes import Recipes
+from .store.recollections import Recollections
 from .store.runs import Runs
+from .tools import built_in
+from .tools.definition import Tool, tool
+from .tools.folder import load_tools
+from .tools.secrets import Secrets
+from .tools.servers import McpServers
 
-Ask = Callable[[str], bool]
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Given:
+    """What the caller brings besides settings."""
+
+    notify: Callable[[str], None]
+    model: Model | None = None
+    strong_model: Model | None = None
+    tools: Sequence[Tool] = ()
+    ask: Callable[[str], bool] | None = None
+    review: Review | None = None
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One memory: the home's own, or one that `memory_name` keeps apart."""
+
+    shelf: Shelf
+    index: Index
+    catalogue: Catalogue
+    agent: MemoryAgent
+    book: RecipeBook
+
+
+@dataclass(frozen=True)
+class Crew:
+    """What works on one run."""
+
+    runner: Runner
+    execution: ExecutionAgent
+    propagation: PropagationAgent
+
+
 class Parts:
-    def __init__(self, settings: Settings, model: Model | None, notify: Callable[[str], None], ask: Ask | None) -> None:
-        self.settings, self.notify, self.ask = settings, notify, ask
+    def __init__(self, settings: Settings, given: Given) -> None:
+        self.settings, self.given, self.notify = settings, given, given.notify
         self.config = Configuration(settings.home)
-        self.shelf = Shelf(settings.home / "memories", SHIPPED / "memories" / "starter")
-        self.given_model = model
         self._made: dict[str, tuple[object, Any]] = {}
+        self._memories: dict[str, Memory] = {}
         self._making = threading.RLock()
 
     @cached_property
@@ -46,21 +92,17 @@ class Parts:
     def runs(self) -> Runs:
         return Runs(self.database)
 
-    @cached_property
-    def embedder(self) -> Embedder:
-        return OnnxEmbedder(self.settings.cache, self.notify)
-
-    @cached_property
-    def index(self) -> Index:
-        return Index(self.settings.state / "index", self.embedder, self.notify)
-
-    @cached_property
-    def memory(self) -> MemoryAgent:
-        return MemoryAgent(self.config, self.shelf, self.index, self.embedder, self.runs, self.notify)
-
-    @cached_property
-    def book(self) -> RecipeBook:
-        return RecipeBook(self.config, Recipes(self.database), self.shelf, self.memory)
+    def memory(self, settings: Settings) -> Memory:
+        name = settings.memory_name
+        with self._making:
+            if name not in self._memories:
+                shelf = Shelf(settings.memories, SHIPPED / "memories" / "starter")
+                index = Index(settings.state / (f"index-{name}" if name else "index"), self._embedder, self.notify)
+                catalogue = Catalogue(shelf, index, Recollections(self.database, name), self.notify)
+                agent = MemoryAgent(self.config, shelf, catalogue, self._embedder)
+                book = RecipeBook(self.config, Recipes(self.database), shelf, catalogue)
+                self._memories[name] = Memory(shelf, index, catalogue, agent, book)
+            return self._memories[name]
 
     def sandbox(self, settings: Settings) -> Sandbox:
         kind, image = settings.sandbox, settings.sandbox_base_image
@@ -70,32 +112,86 @@ class Parts:
             lambda: open_sandbox(kind, base_image=image, cache=settings.cache, notify=self.notify),
         )
 
-    def weights(self, settings: Settings) -> Path:
-        from .models.probe import check_build
-        from .models.weights import resolve_weights
+    def crew(self, run: ActiveRun) -> Crew:
+        settings, config = run.settings, self.config
+        memory = self.memory(settings).agent
 
-        def fetch() -> Path:
-            check_build(settings.cache)
-            offer = (lambda question: True) if settings.yes else self.ask
-            return resolve_weights(settings.model, cache=settings.cache, notify=self.notify, offer=offer)
+        def model(role: str) -> Callable[[], Model]:
+            return lambda: self._model_for(run, role)
 
-        return self._one("weights", settings.model, fetch)
+        def own_tools() -> list[Tool]:
+            inner = InnerTools(run, config, model("execution"), memory, execution.subtask)
+            methods = (inner.ask_model, inner.remember, inner.recall, inner.subtask, inner.add_task)
+            return [*built_in.tools(settings), *map(tool, methods)]
 
-    def model(self, settings: Settings) -> Model:
-        if self.given_model:
-            return self.given_model
-        weights = self.weights(settings)
-        from .models.local import LocalModel
+        toolbox = Toolbox(own_tools, self._users_tools, built_in.switched_off(settings))
+        gate = Gate(run, self.given.ask, lambda value: self._secrets.hide(value))
+        packages = Packages(settings.state / "packages")
+        runner = Runner(run, self.sandbox(settings), toolbox, gate, packages, self.given.review)
+        strong = model("strong") if settings.strong_model or self.given.strong_model else None
+        execution = ExecutionAgent(run, config, model("execution"), strong, memory, runner)
+        return Crew(runner, execution, PropagationAgent(run, config, model("propagation"), memory))
 
-        shape = (weights, settings.context, settings.threads or cores())
-        return self._one("model", shape, lambda: LocalModel(*shape))
+    def choice(self, settings: Settings, role: str = "execution") -> opening.Choice:
+        """`role` is an agent's name, or "strong"."""
+        name = settings.strong_model if role == "strong" else getattr(self.config, role).model or settings.model
+        # OpenAI's key goes to OpenAI alone.
+        at_openai = (name or "").startswith("openai:") and not settings.base_url
+        key = settings.api_key or (legacy.openai_key(read_env_file(settings.home)) if at_openai else None)
+        mmproj = settings.mmproj if name == settings.model else None
+        return opening.Choice(name, settings.context, settings.threads, settings.base_url, key, mmproj)
+
+    def model_names(self, settings: Settings) -> list[str]:
+        roles = ["execution", "propagation", *(["strong"] if settings.strong_model or self.given.strong_model else [])]
+        names = (
+            model.name
+            if (model := self._given(role))
+            else opening.describe(self.choice(settings, role), settings.cache)
+            for role in roles
+        )
+        return list(dict.fromkeys(names))
 
     def close(self) -> None:
         self._made.clear()
-        if "index" in vars(self):
-            self.index.close()
+        for memory in self._memories.values():
+            memory.index.close()
+        if servers := vars(self).pop("_servers", None):
+            servers.close()
         if "database" in vars(self):
             self.database.close()
+
+    @cached_property
+    def _embedder(self) -> Embedder:
+        return open_embedder(self.settings.embedding_model, self.settings.cache, self.notify)
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        return Secrets(self.settings.home)
+
+    @cached_property
+    def _servers(self) -> McpServers:
+        return McpServers(self.settings.home / "tools" / "mcp.json", self.notify)
+
+    def _users_tools(self) -> list[Tool]:
+        """A later one of the same name wins."""
+        return [*self._servers.tools(), *load_tools(self.settings.home / "tools", self.notify), *self.given.tools]
+
+    def _given(self, role: str) -> Model | None:
+        return self.given.strong_model if role == "strong" else self.given.model
+
+    def _model_for(self, run: ActiveRun, role: str) -> Model:
+        if given := self._given(role):
+            return given
+        settings, choice = run.settings, self.choice(run.settings, role)
+
+        def make() -> Model:
+            with run.not_counting():
+                opening.fetch(choice, settings.cache, self.notify, (lambda _: True) if settings.yes else self.given.ask)
+            return opening.open_model(choice, settings.cache, self.notify)
+
+        # Agents with the same model share it, and with it their common prompt prefix.
+        slot = "execution" if choice == self.choice(settings) else role
+        return self._one(slot, choice, make)
 
     def _one(self, name: str, recipe: object, make: Callable[[], T]) -> T:
         """Keep one object of each name, and make it again when its settings change."""

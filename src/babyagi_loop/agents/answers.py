@@ -4,8 +4,8 @@ import re
 
 from ..files import digest
 from . import programs, wording
-from .active import Trial
 from .brief import Brief
+from .trials import Trial
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:e[-+]?\d+)?", re.IGNORECASE)
 _FLOAT_NOISE = re.compile(r"(?<![\w.])\d+\.\d*?(?:0{7,}|9{7,})\d{1,4}(?![\w.])")
@@ -58,4 +58,5 @@ def fingerprint(brief: Brief, trial: Trial) -> tuple[object, ...]:
             files.append((path, digest(source, path, ordered=ordered)))
         else:
             files.append((path, "folder" if source else "deleted"))
-    return (*files, substance(brief, trial) if brief.wants_answer or not files else ())
+    kept = [(call.tool, *wording.words(call.subject)) for call in trial.used("remember", "add_task")]
+    return (*files, *kept, substance(brief, trial) if (brief.wants_answer or not files) and not kept else ())

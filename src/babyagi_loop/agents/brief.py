@@ -45,6 +45,8 @@ class Brief:
     """Every path in the task, as it is written there."""
     wants_answer: bool
     may_change: bool
+    follow_up: str = ""
+    """The end of `task`, where it is a later message of a chat. It may overrule what comes before."""
 
     @cached_property
     def preview(self) -> str:
@@ -65,8 +67,8 @@ class Brief:
 
     @cached_property
     def prose(self) -> str:
-        """The task without its paths."""
-        text = self.task
+        """The task without its paths and web addresses."""
+        text = re.sub(r"\w+://\S+", " ", self.task)
         for name in sorted(self.named, key=len, reverse=True):
             text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text)
         return text

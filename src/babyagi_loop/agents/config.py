@@ -34,13 +34,28 @@ class Cue(_Strict):
     program: Pattern[str]
 
 
+class ToolCue(_Strict):
+    tool: str
+    task: Pattern[str]
+    with_files: bool = True
+
+    def applies(self, task: str, has_inputs: bool, is_word_problem: bool) -> bool:
+        return (self.with_files or not (has_inputs or is_word_problem)) and bool(self.task.search(task))
+
+
 class ExecutionConfig(_Strict):
+    model: str
     persona: str
+    talk: str
+    request: str
+    ask_model: str
     task: str
     example: str
     repair: str
     hint: str
     max_tokens: PositiveInt
+    reply_tokens: PositiveInt
+    ask_model_tokens: PositiveInt
     repairs: NonNegativeInt
     repair_temperature: NonNegativeFloat
     checks: bool
@@ -49,6 +64,11 @@ class ExecutionConfig(_Strict):
     chores: Sampling
     word_problems: Sampling
     cues: list[Cue]
+    tools: list[str]
+    max_tools: NonNegativeInt
+    tool_similarity: float
+    subtask_depth: NonNegativeInt
+    tool_cues: list[ToolCue]
 
 
 class MemoryConfig(_Strict):
@@ -59,11 +79,14 @@ class MemoryConfig(_Strict):
     same_cues_bonus: float
     pin_similarity: float
     merge_similarity: float
+    recall_similarity: float
     results: NonNegativeInt
 
 
 class PropagationConfig(_Strict):
+    model: str
     persona: str
+    research: str
     review: str
     max_tokens: PositiveInt
     temperature: NonNegativeFloat

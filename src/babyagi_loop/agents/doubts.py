@@ -8,15 +8,16 @@ import math
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ..files import is_blank
 from ..memory.oneshots import OneShot
 from . import programs, wording
-from .active import Trial
 from .answers import numbers, substance, tidy
 from .brief import Brief
 from .config import Cue
 from .refutation import Fault
+from .trials import Trial
 
 _MONTHS = {name: number for number, name in enumerate(calendar.month_name) if name and name != "May"}
 _WANTS_NUMBER = re.compile(
@@ -29,7 +30,8 @@ _WANTS_SEVERAL = re.compile(r"\b(?:each|per|every|by|list|all|top|and|are|were|s
 def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequence[Cue]) -> list[Fault]:
     reading = programs.read(trial.code)
     return [
-        *_left_out(brief, reading, cues),
+        *_recited(brief, reading),
+        *_left_out(replace(brief, task=brief.follow_up or brief.task), reading, () if trial.calls else cues),
         *_put_in(brief, reading, examples),
         *_odd_answer(brief, trial),
         *_odd_changes(brief, trial),
@@ -38,6 +40,12 @@ def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequen
 
 def cues_in(task: str, cues: Sequence[Cue]) -> list[Cue]:
     return [cue for cue in cues if cue.task.search(task.lower())]
+
+
+def _recited(brief: Brief, reading: programs.Reading) -> Iterator[Fault]:
+    literals = (text for text in (*reading.strings, *map(str, reading.numbers)) if wording.words(text))
+    if not reading.computes and any(t not in ("w", "a", "utf-8") and not wording.says(brief.task, t) for t in literals):
+        yield Fault("recited")
 
 
 def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> Iterator[Fault]:
@@ -121,7 +129,7 @@ def _odd_answer(brief: Brief, trial: Trial) -> Iterator[Fault]:
 
 
 def _odd_changes(brief: Brief, trial: Trial) -> Iterator[Fault]:
-    if not (brief.wants_answer or trial.changes or trial.written):
+    if not (brief.wants_answer or trial.changes or trial.written or trial.calls):
         yield Fault("no-change")
     for change in trial.changes:
         source = trial.view.resolve(change.path)

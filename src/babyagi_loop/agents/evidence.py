@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .active import Trial
 from .refutation import Fault
+from .trials import Trial
 
 _COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 

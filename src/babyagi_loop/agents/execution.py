@@ -1,49 +1,115 @@
 """The execution agent: turns one task into a result, or into the reason why there is none."""
 
+import re
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 
-from ..events import Attempted
+from ..events import Attempted, Notice
+from ..memory.oneshots import OneShot
 from ..models.protocol import Model
 from ..records import Task
-from ..workspace import View
-from . import absence, guards, hints
-from .active import ActiveRun
+from ..sandbox import ToolError
+from . import absence, conversation, guards, hints, replies, research, wording
+from .active import ActiveRun, Solution
 from .brief import Brief, prepare
 from .config import Configuration
+from .judge import Judge
 from .memory import MemoryAgent
 from .prompting import Prompt
 from .refutation import Fault
+from .runner import Runner
 from .search import Search
+from .trials import Trial
+
+OWN_WORDS = "the model's own knowledge, which nothing has checked"
+
+
+def accepted(task: Task, trial: Trial) -> Solution:
+    """The task with all that its program brought about."""
+    return Solution(
+        replace(task, changed_files=trial.changed_files, sources=trial.sources),
+        trial.view,
+        trial.outcome.state,
+        [call.subject.strip() for call in trial.used("add_task")],
+        [call.subject.strip() for call in trial.used("remember")],
+    )
 
 
 class ExecutionAgent:
-    def __init__(self, run: ActiveRun, config: Configuration, model: Callable[[], Model], memory: MemoryAgent) -> None:
-        self._run, self._config, self._model, self._memory = run, config, model, memory
+    def __init__(
+        self,
+        run: ActiveRun,
+        config: Configuration,
+        model: Callable[[], Model],
+        strong_model: Callable[[], Model] | None,
+        memory: MemoryAgent,
+        runner: Runner,
+    ) -> None:
+        self._run, self._config, self._memory, self._runner = run, config, memory, runner
+        self._model, self._strong_model = model, strong_model
+        self._depth, self._subtasks = 0, count(-1, -1)
 
-    def solve(self, task: Task, decisive: bool) -> tuple[Task, View]:
-        """The task with its result, and the view with its changes. `decisive`: the user's check applies after it."""
+    def solve(self, task: Task, decisive: bool) -> Solution:
+        """`decisive`: the user's check applies after this task."""
         run = self._run
-        if run.script is not None:
-            return self._run_script(task, run.script)
-        brief = prepare(task.text, run.view, self._carried())
+        if (code := _dictated(task) if run.script is None else run.script) is not None:
+            return self._run_verbatim(task, code)
+        brief = self._brief(task)
         if fault := self._absent(brief):
-            return replace(task, status="failed", reason=hints.explain(self._config, fault, brief, run.view)), run.view
-        prompt = Prompt(brief, run.today, "" if task.text == run.objective else run.objective, self._context(task))
-        examples = self._memory.recall(run, task, brief)
-        search = Search(run, self._config, self._model(), task, prompt, examples, decisive and bool(run.settings.check))
-        status, reason, best = search.conduct()
+            return self._failed(task, hints.explain(self._config, fault, brief, run.view))
+        images = run.settings.image if run.settings.image and self._sees() else ()
+        if conversation.is_small_talk(task.text) or (images and not brief.outputs):
+            return self._talk(task, brief)
+        pinned = _earlier_turn(run, brief) or self._memory.pinned(run, brief, self._runner.toolbox.offered)
+        tools = self._tools(task, brief, pinned)
+        if self._wants_words(task, brief) and not (tools or pinned or run.settings.check):
+            return self._talk(task, brief)
+        prompt = Prompt(
+            brief,
+            run.today,
+            "" if task.text == run.objective or research.topic_of(run.objective) else run.objective,
+            self._memory.relevant_results(task, run.results),
+            tools=[self._runner.toolbox.describe(name) for name in tools],
+            images=images,
+            persona=run.settings.persona,
+            max_tokens=run.settings.max_tokens,
+        )
+        examples = self._memory.recall(run, task, brief, self._runner.toolbox, tools, pinned)
+        judge = Judge(run, self._config, self._runner, task, brief, tools, decisive and bool(run.settings.check))
+        search = Search(run, self._config, self._model(), judge, prompt, examples)
+        status, reason, best = search.conduct(self._runner.gate.committed(task.id))
+        if status != "done" and self._strong_model and search.may_go_on:
+            run.record(Notice(f"{self._model().name} could not confirm task {task.id}; the stronger model takes over."))
+            second = Search(run, self._config, self._strong_model(), judge, prompt, examples).conduct()
+            status, reason, best = second if second[2] or not best else (status, reason, best)
         if best is None:
-            return replace(task, status="failed", reason=reason), run.view
-        return replace(
-            task,
-            status=status,
-            reason=reason,
-            answer=best.answer,
-            changed_files=best.trial.changed_files,
-            program=guards.program_of(brief, best.trial, run.view, run.results, run.today),
-            checked=search.checking,
-        ), best.trial.view
+            return (
+                self._talk(task, brief) if tools == ["wikipedia"] and search.may_go_on else self._failed(task, reason)
+            )
+        program = guards.program_of(brief, best.trial, run.view, run.results, run.today)
+        ended = replace(task, status=status, reason=reason, answer=best.answer, program=program, checked=judge.checking)
+        return accepted(ended, best.trial)
+
+    def subtask(self, text: str) -> str:
+        """It sees the workspace as its caller found it, and only its answer is kept."""
+        if self._depth >= (limit := self._config.execution.subtask_depth):
+            raise ToolError(f"subtasks may be nested {limit} deep")
+        self._depth += 1
+        try:
+            task = self.solve(Task(next(self._subtasks), text, proposed=True), decisive=False).task
+        finally:
+            self._depth -= 1
+        if not task.has_result or task.changed_files:
+            raise ToolError(task.reason if not task.has_result else "a subtask cannot change files; use add_task")
+        return task.answer
+
+    def _brief(self, task: Task) -> Brief:
+        run = self._run
+        if task.text == run.objective and (subject := conversation.subject_of(task.text, run.history)):
+            return replace(prepare(f"{subject}\n{task.text}", run.view, self._carried()), follow_up=task.text)
+        return prepare(task.text, run.view, self._carried())
 
     def _absent(self, brief: Brief) -> Fault | None:
         settings = self._config.execution
@@ -58,20 +124,68 @@ class ExecutionAgent:
         for task in reversed(self._run.results):
             if paths := [*task.changed_files, *(task.program.guards if task.program else ())]:
                 return paths[:3]
-        return []
+        return self._run.attached
 
-    def _context(self, task: Task) -> list[Task]:
-        return self._memory.relevant_results(task, self._run.results)
+    def _tools(self, task: Task, brief: Brief, pinned: OneShot | None) -> list[str]:
+        toolbox = self._runner.toolbox
+        if research.is_write_up(self._run.objective, task):
+            return []
+        chosen = toolbox.choose(brief, self._config.execution, self._memory.similarities)
+        return list(
+            dict.fromkeys([*(name for name in (pinned.tools if pinned else ()) if name in toolbox.offered), *chosen])
+        )
 
-    def _run_script(self, task: Task, code: str) -> tuple[Task, View]:
+    def _wants_words(self, task: Task, brief: Brief) -> bool:
+        """Whether a program would have nothing to work on, and could only recite."""
+        if brief.outputs or "results" in task.text:
+            return False
+        if brief.inputs:
+            return not brief.named and bool(re.search(r"\b(?:plan|task list)\b", task.text, re.IGNORECASE))
+        cues = (cue for cue in self._config.execution.tool_cues if cue.tool == "wikipedia")
+        knowledge = any(cue.applies(brief.task, False, brief.is_word_problem) for cue in cues)
+        return knowledge or conversation.is_prose(task.text) or (task.proposed and not re.search(r"\d", task.text))
+
+    def _sees(self) -> bool:
+        if not (sees := self._model().sees_images) and not self._run.results:
+            where = ", ".join(self._run.attached)
+            self._run.record(Notice(f"{self._model().name} cannot see images. Programs can open {where}."))
+        return sees
+
+    def _talk(self, task: Task, brief: Brief) -> Solution:
+        run, model = self._run, self._model()
+        images = run.settings.image if model.sees_images else ()
+        if not (answer := conversation.reply(run, self._config, model, brief, images)):
+            return self._failed(task, "the model gave no reply")
+        reason = "the model's own words, which nothing has checked" if images else OWN_WORDS
+        return Solution(replace(task, status="unconfirmed", answer=answer, reason=reason), run.view)
+
+    def _failed(self, task: Task, reason: str) -> Solution:
+        return Solution(replace(task, status="failed", reason=reason), self._run.view)
+
+    def _run_verbatim(self, task: Task, code: str) -> Solution:
         run = self._run
-        trial = run.execute(code, run.view, ())
+        trial = self._runner.attempt(code, task, run.view, run.results, run.state)
         outcome = trial.outcome
         answer, error = outcome.output.rstrip("\n"), outcome.error or ""
         run.record(
             Attempted(task.id, 1, "script", code, answer, outcome.stderr + error, [*trial.changed_files], "", [])
         )
         if error:
-            return replace(task, status="failed", answer=answer, reason=error.splitlines()[-1]), run.view
-        reason = "the script exited cleanly"
-        return replace(task, status="done", answer=answer, reason=reason, changed_files=trial.changed_files), trial.view
+            return self._failed(replace(task, answer=answer), error.splitlines()[-1])
+        return accepted(replace(task, status="done", answer=answer, reason="the script exited cleanly"), trial)
+
+
+def _earlier_turn(run: ActiveRun, brief: Brief) -> OneShot | None:
+    """A follow-up is shown the program that it is to change."""
+    earlier = [(task.text, task.program) for turn in run.history for task in turn.tasks if task.program]
+    if not brief.follow_up or not earlier:
+        return None
+    text, program = earlier[-1]
+    return OneShot("the last turn", program.asked or text, program.code, files=program.preview, tools=program.tools)
+
+
+def _dictated(task: Task) -> str | None:
+    """Only the user's words count: a model's program would pass for `done`."""
+    if task.proposed or not (given := wording.dictated(task.text)):
+        return None
+    return replies.program_in(f"{given.strip()}\n") if "```" in given else textwrap.dedent(given).strip().strip("`")

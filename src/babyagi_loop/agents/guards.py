@@ -9,9 +9,10 @@ from ..files import compatible, describe
 from ..records import Program, Task
 from ..workspace import View
 from . import programs, wording
-from .active import Trial
 from .brief import Brief, members_of
 from .doubts import data_literal
+from .toolbox import IN_SANDBOX
+from .trials import Trial
 
 SAMPLED_MEMBERS = 200
 
@@ -26,7 +27,9 @@ def program_of(brief: Brief, trial: Trial, before: View, earlier: Sequence[Task]
     # A file that the program found for itself need not be there next time.
     literals = {posixpath.normpath(text) for text in programs.read(trial.code).strings}
     guards |= {path: _signatures(before, [path]) for path in sorted(read & literals - set(brief.outputs))}
-    return Program(trial.code, brief.preview, guards, _staleness(brief, trial, earlier, today))
+    tools = sorted({call.tool for call in trial.calls} | (programs.unknown_names(trial.code) & IN_SANDBOX.keys()))
+    stale = _staleness(brief, trial, earlier, today)
+    return Program(trial.code, brief.preview, guards, stale, tools, brief.task if brief.follow_up else "")
 
 
 def breach(program: Program, view: View) -> str:
@@ -63,6 +66,8 @@ def _staleness(brief: Brief, trial: Trial, earlier: Sequence[Task], today: date)
     for task in earlier:
         if task.answer in literals and not wording.says(brief.task, task.answer):
             return f"it holds the result of task {task.id}"
+    if any(call.error and not trial.used(call.tool) for call in trial.calls):
+        return "it went on without a tool that failed"
     if re.search(rf"\b{today.year}", reading.text) and str(today.year) not in brief.task:
         return "it holds today's date"
     if re.search(r"\b(?:today|yesterday|tomorrow|(?:this|last|next|current) (?:week|month|year))", brief.prose, re.I):

@@ -3,10 +3,10 @@
 import re
 
 from ..workspace import View
-from .active import Trial
 from .brief import Brief
 from .config import Configuration
 from .refutation import Fault
+from .trials import Trial
 
 _COMMON_ERRORS = {
     "unknown-field": r"KeyError: (.*)|no such (?:column|table): (.*)|'\w*(?:Frame|Table)' object has no attribute (.*)",

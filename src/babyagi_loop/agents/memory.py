@@ -1,25 +1,21 @@
-"""The memory agent: keeps the index in step with what is stored, and recalls examples and results from it."""
+"""The memory agent: recalls the examples and results that suit a task."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
 
 from ..events import Recalled
-from ..memory import oneshots
 from ..memory.embedder import Embedder
-from ..memory.index import Hit, Index, Kind
 from ..memory.oneshots import OneShot, Shelf
 from ..records import Task
-from ..store.runs import Runs
 from . import programs, wording
 from .active import ActiveRun
 from .brief import Brief
+from .catalogue import STORED, Catalogue
 from .config import Configuration
 from .doubts import cues_in
 from .gist import gist, kind_of
-
-GIST_FORMAT = 1
-"""Raise it when `gist` changes, so that stored one-shots are embedded again."""
+from .toolbox import Toolbox
 
 
 @dataclass(frozen=True)
@@ -29,39 +25,59 @@ class Examples:
     """The user's own one-shot for this task. It holds what the model cannot know, so every draft sees it."""
 
     def pick(self, places: Sequence[int]) -> list[OneShot]:
-        chosen = [self.ranked[place] for place in places if place < len(self.ranked)]
+        chosen = [self.ranked[place % len(self.ranked)] for place in places if self.ranked]
+        chosen = [shot for place, shot in enumerate(chosen) if shot not in chosen[place + 1 :]]
         return [*chosen[1:], self.pinned] if self.pinned else chosen
 
 
 class MemoryAgent:
-    def __init__(
-        self,
-        config: Configuration,
-        shelf: Shelf,
-        index: Index,
-        embedder: Embedder,
-        runs: Runs,
-        notify: Callable[[str], None],
-    ) -> None:
-        self._config, self._shelf, self._index, self._embedder = config, shelf, index, embedder
-        self._runs, self._notify = runs, notify
+    def __init__(self, config: Configuration, shelf: Shelf, catalogue: Catalogue, embedder: Embedder) -> None:
+        self._config, self._shelf, self._catalogue, self._embedder = config, shelf, catalogue, embedder
 
-    def recall(self, run: ActiveRun, task: Task, brief: Brief) -> Examples:
+    def pinned(self, run: ActiveRun, brief: Brief, offered: Set[str]) -> OneShot | None:
+        """The one-shot that `--use` names, or else the user's own for this very task."""
+        if run.settings.use:
+            return _with_tools(self._shelf.read(run.settings.use))
+        if run.settings.no_memory or not self._config.memory.examples:
+            return None
+        own = [shot for _, shot in self._nearest(brief) if shot.origin == "user" and _can_run(shot, offered)]
+        scores = self.similarities(brief.task, [shot.task for shot in own]) if own else []
+        best = max(scores, default=0)
+        return _with_tools(own[scores.index(best)]) if best >= self._config.memory.pin_similarity else None
+
+    def recall(
+        self, run: ActiveRun, task: Task, brief: Brief, toolbox: Toolbox, tools: Sequence[str], pinned: OneShot | None
+    ) -> Examples:
+        """One-shots that use a tool are shown if, and only if, the task is told of that tool."""
         settings = self._config.memory
         if run.settings.no_memory or not settings.examples:
-            return Examples()
-        plain = gist(brief.task, brief.named, brief.fields, brief.categories)
-        scored = []
-        for hit in self.search("one-shots", plain, settings.candidates):
-            if hit.similarity >= settings.min_similarity and (shot := self._shelf.get(hit.id)):
-                scored.append((hit.similarity + self._bonus(shot, brief), hit.similarity, shot))
+            return Examples(pinned=pinned)
+        wanted = {*tools, *("*" for name in tools if toolbox.is_users(name))}
+        nearest = self._nearest(brief)
+        if wanted:
+            shots = [self._shelf.get(name) for name, used in self._catalogue.tools.items() if wanted >= {*used}]
+            found = [shot for shot in shots[-10 * settings.candidates :] if shot]
+            scores = self.similarities(brief.task, [shot.task for shot in found])
+            nearest = list(zip(scores, found, strict=True)) or nearest
+        scored = [
+            (similarity + self._bonus(shot, brief) + len(shot.tools) / 2, similarity, shot)
+            for similarity, shot in nearest
+            if wanted >= {*shot.tools} and (shot.origin == "starter" or _can_run(shot, wanted))
+        ]
         scored.sort(key=lambda entry: -entry[0])
         distinct = {programs.read(shot.code).skeleton: shot for _, _, shot in reversed(scored)}
         ranked = [shot for _, _, shot in scored if shot in distinct.values()][: settings.examples]
-        pinned = self._pinned(brief, [shot for _, _, shot in scored if shot.origin == "user"])
         shown = {shot.name: round(similarity, 2) for _, similarity, shot in scored if shot in ranked or shot == pinned}
-        run.record(Recalled(task.id, shown))
+        run.record(Recalled(task.id, ({pinned.name: 1.0} if pinned else {}) | shown))
         return Examples(tuple(shot for shot in ranked if shot != pinned), pinned)
+
+    def reminders(self, query: str, count: int) -> list[str]:
+        """Notes first: somebody chose to keep them."""
+        floor = self._config.memory.recall_similarity
+        notes, results = (
+            [h.text for h in self._catalogue.search(kind, query, count) if h.similarity >= floor] for kind in STORED
+        )
+        return list(dict.fromkeys([*notes, *(text for text in results if "\n= failed" not in text)]))[:count]
 
     def relevant_results(self, task: Task, results: list[Task]) -> list[Task]:
         """The run's results to show with a task: the latest, and those most like it."""
@@ -77,29 +93,6 @@ class MemoryAgent:
         vector, *vectors = self._embedder.embed([text, *others])
         return [sum(a * b for a, b in zip(vector, other, strict=True)) for other in vectors]
 
-    def search(self, kind: Kind, text: str, count: int) -> list[Hit]:
-        def work() -> list[Hit]:
-            self._sync()
-            return self._index.nearest(kind, text, count)
-
-        return self._index.use(work)
-
-    def search_one_shots(self, text: str, count: int) -> list[Hit]:
-        return self.like(OneShot("", text, ""), count)
-
-    def like(self, shot: OneShot, count: int) -> list[Hit]:
-        return self.search("one-shots", _gist_of(shot), count)
-
-    def reindex(self) -> int:
-        """Returns how many one-shots are indexed."""
-
-        def work() -> int:
-            self._index.clear()
-            self._sync()
-            return len(self._index.notes.get("files", ()))
-
-        return self._index.use(work)
-
     def _bonus(self, shot: OneShot, brief: Brief) -> float:
         """For working on the same kinds of file, and with the same operations."""
         settings, cues = self._config.memory, self._config.execution.cues
@@ -111,38 +104,24 @@ class MemoryAgent:
         does = _overlap(*({cue.name for cue in cues_in(text, cues)} for text in (shot.task, brief.prose)))
         return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does
 
-    def _pinned(self, brief: Brief, own: list[OneShot]) -> OneShot | None:
-        scores = self.similarities(brief.task, [shot.task for shot in own]) if own else []
-        best = max(scores, default=0)
-        return own[scores.index(best)] if best >= self._config.memory.pin_similarity else None
+    def _nearest(self, brief: Brief) -> list[tuple[float, OneShot]]:
+        settings = self._config.memory
+        hits = self._catalogue.search(
+            "one-shots", gist(brief.task, brief.named, brief.fields, brief.categories), settings.candidates
+        )
+        near = (hit for hit in hits if hit.similarity >= settings.min_similarity)
+        return [(hit.similarity, shot) for hit in near if (shot := self._shelf.get(hit.id))]
 
-    def _sync(self) -> None:
-        notes = self._index.notes
-        known: dict[str, str] = notes.get("files", {})
-        stamps, texts = {}, {}
-        for name, path in self._shelf.paths().items():
-            try:
-                status = path.stat()
-                stamp = f"{GIST_FORMAT}:{status.st_mtime_ns}:{status.st_size}"
-                if known.get(name) != stamp:
-                    texts[name] = _gist_of(oneshots.read(name, path))
-                stamps[name] = stamp
-            except (ValueError, OSError) as problem:
-                self._notify(f"Skipped {path}: {problem}.")
-        if stamps != known:
-            self._index.update("one-shots", texts, sorted(known.keys() - stamps.keys()), files=stamps)
-        while results := self._runs.results_after(notes.get("event", 0), limit=1000):
-            self._index.update("results", {id_: text for _, id_, text in results}, [], event=results[-1][0])
+
+def _can_run(shot: OneShot, tools: Set[str]) -> bool:
+    """A model copies what it is shown, so it must not be shown a function that is not there."""
+    return {*shot.tools} <= tools and programs.unknown_calls(shot.code) <= tools
+
+
+def _with_tools(shot: OneShot) -> OneShot:
+    """A user's one-shot need not list the tools that it calls."""
+    return replace(shot, tools=sorted({*shot.tools, *programs.unknown_calls(shot.code)}))
 
 
 def _overlap(first: set[str], second: set[str]) -> float:
     return len(first & second) / len(first | second) if first or second else 1
-
-
-def _gist_of(shot: OneShot) -> str:
-    """The data's words are those that both the program and the preview hold."""
-    named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
-    listed = " ".join(re.findall(r"\(text: ([^)]*)\)", shot.files))
-    fields = re.findall(r'(\w+) \(|"(\w+)":', shot.files)
-    values = [text for text in programs.read(shot.code).strings if wording.says(listed, text)]
-    return gist(shot.task, [mention.text for mention in named], map("".join, fields), values)

@@ -1,6 +1,7 @@
 """Read a program without running it, and mend the slips that need no model call."""
 
 import ast
+import builtins
 import re
 import sys
 from dataclasses import dataclass
@@ -35,6 +36,11 @@ _MODULES = (
     "base64 calendar collections csv glob gzip hashlib itertools json math os random re shutil sqlite3 statistics"
 )
 _PROVIDERS |= {name: f"import {name}" for name in f"{_MODULES} string sys tarfile textwrap time zipfile".split()}
+_PRESENT = {
+    *dir(builtins),
+    *["__file__", "results", "today", "state", "previous_answer", "ToolError", "list_files", "write_zip"],
+    *(f"{verb}_{kind}" for verb in ("read", "write") for kind in ("json", "lines", "table", "text")),
+}
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
 _PLUMBING = {"print", "open", "write", "writelines", "write_text", "write_lines", "write_json", "join", "close", "str"}
 
@@ -62,19 +68,37 @@ def without_imports(code: str) -> str:
     return "\n".join(lines)
 
 
-def _missing_imports(code: str) -> list[str]:
+def unknown_names(code: str) -> set[str]:
+    """The globals that neither the program, Python nor the sandbox defines: tools, or mistakes."""
+    return _unbound(code) - _PRESENT
+
+
+def unknown_calls(code: str) -> set[str]:
+    """Of those, the ones that `mend` would not import."""
+    return unknown_names(code) - _PROVIDERS.keys() - {"datetime"}
+
+
+def _unbound(code: str) -> set[str]:
     used, bound = set(), set()
     for node in ast.walk(parse(code) or ast.Pass()):
         match node:
             case ast.Name(id=name, ctx=ast.Load()):
                 used.add(name)
-            case ast.Name(id=name) | ast.arg(arg=name) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            case ast.Name(id=name) | ast.arg(arg=name) | ast.ExceptHandler(name=str(name)):
+                bound.add(name)
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
                 bound.add(name)
             case ast.alias(name=module, asname=alias):
                 bound.add(alias or module.partition(".")[0])
+    # In `price = price("A7")` a variable takes the name of the function that it calls.
+    rebound = re.findall(r"^(\w+) = \1\(", code, re.MULTILINE)
+    return (used - bound) | {name for name in rebound if not re.search(rf"\b(?:def|import|as) .*\b{name}\b", code)}
+
+
+def _missing_imports(code: str) -> list[str]:
     as_module = re.search(r"\bdatetime\.(?:datetime|date|timedelta|timezone)\b", code)
     providers = _PROVIDERS | {"datetime": "import datetime" if as_module else "from datetime import datetime"}
-    return sorted(providers[name] for name in (used - bound) & providers.keys())
+    return sorted(providers[name] for name in _unbound(code) & providers.keys())
 
 
 @dataclass(frozen=True)

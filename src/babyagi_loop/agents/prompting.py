@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 
 from ..errors import UsageError
 from ..memory.oneshots import OneShot
@@ -35,13 +36,17 @@ class Prompt:
     objective: str
     """Shown when the task is only a part of it."""
     earlier: Sequence[Task]
+    tools: Sequence[str] = ()
+    images: Sequence[Path] = ()
+    persona: str | None = None
+    max_tokens: int | None = None
     examples: Sequence[OneShot] = ()
     hints: Sequence[str] = ()
     failure: Failure | None = None
 
     def request(self, model: Model, config: Configuration, temperature: float, seed: int) -> Request:
         """Drops examples, then shortens the files and the failure, until a reply has room."""
-        wanted = config.execution.max_tokens
+        wanted = self.max_tokens or config.execution.max_tokens
         prompt, size = self, 2400
         while (room := model.room(messages := prompt._messages(config, size))) < min(wanted, 2 * MIN_REPLY_TOKENS):
             if prompt.examples:
@@ -58,10 +63,10 @@ class Prompt:
 
     def _messages(self, config: Configuration, size: int) -> tuple[Message, ...]:
         names = config.execution
-        messages = [Message("system", config.render(names.persona, today=self.today))]
+        messages = [Message("system", config.render(names.persona, today=self.today, persona=self.persona))]
         for example in self.examples:
             asked = config.render(
-                names.task, task=example.task, files=example.files, objective="", earlier=(), hints=()
+                names.task, task=example.task, files=example.files, objective="", earlier=(), hints=(), tools=()
             )
             code = programs.without_imports(example.code)
             messages += [
@@ -72,11 +77,12 @@ class Prompt:
             names.task,
             task=self.brief.task,
             files=clip(self.brief.preview, size),
+            tools=self.tools,
             objective=clip(self.objective, size),
             earlier=[replace(task, answer=clip(task.answer, size // 8)) for task in self.earlier],
             hints=[clip(hint, size // 4) for hint in self.hints],
         )
-        messages.append(Message("user", asked))
+        messages.append(Message("user", asked, tuple(self.images)))
         if failure := self.failure:
             code = clip(programs.without_imports(failure.code), size)
             seen = {"output": clip(failure.output, size // 8), "error": clip(failure.error, max(size // 4, 200))}

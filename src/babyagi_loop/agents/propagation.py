@@ -1,12 +1,13 @@
 """The change-propagation agent: makes the queue, and revises it after each result."""
 
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from ..models.protocol import Message, Model, Request
 from ..records import Task
-from . import queue, wording
+from . import queue, research, wording
 from .active import ActiveRun
 from .config import Configuration
 from .memory import MemoryAgent
@@ -21,6 +22,8 @@ def is_open_ended(run: ActiveRun) -> bool:
     """Whether the objective is a direction, which a first task starts on, rather than something a program can do."""
     objective, first = run.objective, run.settings.first_task
     if not first or run.mode != "run" or defers_to_first_task(objective):
+        return False
+    if research.topic_of(objective):
         return False
     names_files = wording.mentions(objective, lambda name: False)
     return not (names_files or wording.asks(objective) or wording.says(first, objective))
@@ -37,7 +40,9 @@ class PropagationAgent:
         if run.mode == "run":
             if len(steps := wording.steps(run.objective)) >= self._config.propagation.split_from:
                 texts = steps
-            if first:
+            if researched := research.plan(run.objective, self._config):
+                texts = researched
+            elif first:
                 covered = (
                     is_open_ended(run) or defers_to_first_task(run.objective) or wording.says(first, run.objective)
                 )
@@ -49,6 +54,9 @@ class PropagationAgent:
         tasks = [replace(other, reviewed=True) if other.id == task.id else other for other in run.queue]
         if task.checked:
             return queue.edited(tasks, queue.Edits(finish=True), self._is_repeat)
+        if task.id == 1 and len(tasks) > 1 and research.topic_of(run.objective):
+            readings = enumerate(research.readings(run.objective, task, self._config), len(tasks) + 1)
+            return [tasks[0], *(Task(number, text, proposed=True) for number, text in readings), *tasks[1:]]
         if not (is_open_ended(run) or (settings.review_after == "every" and len(tasks) > 1)):
             return tasks
         (reply,) = run.generate(self._model(), [self._request(task)])
@@ -59,6 +67,12 @@ class PropagationAgent:
             # Stored as a dropped task, so that the loop sees the stall after a restart too.
             tasks.append(Task(len(tasks) + 1, edits.add[0], "dropped", proposed=True, reason="a repeat"))
         return tasks
+
+    def obey(self) -> None:
+        """Take up the user's edits to the queue."""
+        if orders := self._run.orders("add", "drop", "move"):
+            tasks = functools.reduce(queue.steered, orders, self._run.queue)
+            self._run.record(queue=tasks, obeyed=[order["number"] for order in orders])
 
     def stall(self) -> str:
         """Why the run is getting nowhere. Empty while it is."""
@@ -74,7 +88,9 @@ class PropagationAgent:
 
     def _request(self, task: Task) -> Request:
         run, settings = self._run, self._config.propagation
-        persona = Message("system", self._config.render(settings.persona, today=run.today))
+        persona = Message(
+            "system", self._config.render(settings.persona, today=run.today, persona=run.settings.persona)
+        )
         ended = [other for other in run.queue if other.status not in ("queued", "dropped") and other.id != task.id]
         shown = 32
         while True:

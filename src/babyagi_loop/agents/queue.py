@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -65,3 +65,15 @@ def edited(queue: Sequence[Task], edits: Edits, is_repeat: Callable[[str, list[s
         key=lambda task: edits.move.index(task.id) if task.proposed and task.id in edits.move else len(edits.move)
     )
     return [*ended, *(replace(task, status="dropped") for task in dropped), *waiting]
+
+
+def steered(queue: list[Task], order: Mapping[str, Any]) -> list[Task]:
+    """The queue after one order of the user's. An order about a task that has meanwhile ended changes nothing."""
+    if order["kind"] == "add":
+        return [*queue, Task(max((task.id for task in queue), default=0) + 1, order["text"])]
+    ended = [task for task in queue if task.status != "queued"]
+    others = [task for task in queue if task.status == "queued" and task.id != order["task"]]
+    meant = [task for task in queue if task.status == "queued" and task.id == order["task"]]
+    if order["kind"] == "drop":
+        return [*ended, *(replace(task, status="dropped", reason="the user dropped it") for task in meant), *others]
+    return [*ended, *others[: order["position"]], *meant, *others[order["position"] :]]

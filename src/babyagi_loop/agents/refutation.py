@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import programs, wording
-from .active import Trial
 from .answers import tidy
 from .brief import Brief, Input
+from .trials import Trial
 
 _ALARM = re.compile(
     r"\b(?:\w*error|\w*exception|failed|failure|could ?n[o']t|cannot|can't|unable to|not found|no such|"
@@ -46,7 +46,7 @@ def _faults(brief: Brief, trial: Trial) -> Iterator[Fault]:
             yield Fault("empty-chart", path)
     if trial.changes and not brief.may_change:
         yield Fault("changed", trial.changes[0].path)
-    if (brief.wants_answer or not (trial.changes or trial.written or outcome.seen)) and not answer:
+    if (brief.wants_answer or not (trial.changes or trial.written or outcome.seen or trial.calls)) and not answer:
         yield Fault("no-answer")
     if brief.wants_answer and _NOTHING.fullmatch(answer):
         yield Fault("nothing", answer[-60:])

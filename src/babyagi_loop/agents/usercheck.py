@@ -3,6 +3,7 @@
 from ..workspace import View
 from .active import ActiveRun
 from .refutation import Fault
+from .runner import Runner
 
 _RUNNER = """\
 import os, subprocess, sys
@@ -12,9 +13,9 @@ sys.exit(subprocess.run({command!r}, shell=True, input=answer + "\\n", text=True
 """
 
 
-def run_check(run: ActiveRun, view: View, answer: str) -> Fault | None:
+def run_check(run: ActiveRun, runner: Runner, view: View, answer: str) -> Fault | None:
     """None if it passes. Whatever the check changes is thrown away."""
-    outcome = run.execute(_RUNNER.format(command=run.settings.check, answer=answer), view, ()).outcome
+    outcome = runner.execute(_RUNNER.format(command=run.settings.check, answer=answer), view).outcome
     if not outcome.error:
         return None
     return Fault("check", outcome.output.strip()[-400:] or outcome.error.splitlines()[-1])

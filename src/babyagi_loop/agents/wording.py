@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 SUFFIXES = frozenset(
-    "7z bak bmp cfg conf csv dat db doc docx gif gz htm html ics ini jpeg jpg json jsonl log md mp3 mp4 ndjson ods pdf "
-    "png py rst sh sql sqlite sqlite3 svg tar tgz tif tiff tmp toml tsv txt wav webp xls xlsx xml yaml yml zip".split()
+    "7z bak bmp cfg conf csv dat db doc docx gif gz htm html ics ini jpeg jpg json jsonl log md mp3 mp4 ndjson "
+    "ods pdf png py rst sh sql sqlite sqlite3 svg tar tgz tif tiff tmp toml tsv txt wav webp xls xlsx xml yaml "
+    "yml zip".split()
 )
 GRAMMAR = frozenset(
-    "a about above after all also am an and any are as at be been before being below between both but by can could did "
-    "do does each every few for from had has have he her here hers him his how i if in inside into is it its just me "
-    "more most much many my no not now of off on once one only or other our out over own per please pls same she should "
-    "so some such than thanks that the their them then there these they this those through to under up us very was we "
-    "were what whats when where which while who whom whose why will with within would you your".split()
+    "a about above after all also am an and any are as at be been before being below between both but by can "
+    "could did do does each every few for from had has have he her here hers him his how i if in inside into is "
+    "it its just me more most much many my no not now of off on once one only or other our out over own per "
+    "please pls same she should so some such than thanks that the their them then there these they this those "
+    "through to under up us very was we were what whats when where which while who whom whose why will with "
+    "within would you your".split()
 )
 _NOT_FOLDER_NAMES = GRAMMAR | frozenset(
-    "biggest called named create current delete different empty existing first largest last local main make matching new next "
-    "parent present root separate single smallest sub target top whole working workspace".split()
+    "biggest called named create current delete different empty existing first largest last local main make "
+    "matching new next parent present root separate single smallest sub target top whole working workspace".split()
 )
 _TOKEN = re.compile(r""""([^"\n]+)"|(?<!\w)'([^'\n]+)'(?!\w)|`([^`\n]+)`|“([^”\n]+)”|[^\s,;()"`“”]+""")
 _CLAUSE_END = re.compile(r"[.?!;](?:\s|$)|\n|\bthen\b", re.IGNORECASE)
@@ -175,9 +177,15 @@ def acts(task: str) -> bool:
     return bool(_ACTION.search(task))
 
 
+def dictated(task: str) -> str:
+    """The code in "Run this code: …". Empty for any other task."""
+    lead = r"\W*(?:please )?(?:run|execute) (?:this|the following)(?: python)?(?: code| script| program)?\s*:"
+    return task[match.end() :] if (match := re.match(lead, task, re.IGNORECASE)) else ""
+
+
 def steps(objective: str) -> list[str]:
     """The objective's own steps: a list's items, or what "then" and its like separate."""
-    if re.search(r"```|\bif\b.*\bthen\b", objective, re.IGNORECASE | re.DOTALL):
+    if dictated(objective) or re.search(r"```|\bif\b.*\bthen\b", objective, re.IGNORECASE | re.DOTALL):
         return [objective]
     parts = [re.sub(r"^first,?\s+", "", part.strip(" \n,;"), flags=re.IGNORECASE) for part in _STEP.split(objective)]
     return [part[0].upper() + part[1:] if part.split()[0].isalpha() else part for part in parts if words(part)]

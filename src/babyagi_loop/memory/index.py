@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shutil
+import sys
 import threading
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +16,7 @@ from filelock import FileLock
 from ..errors import Error, SetupError
 from .embedder import Embedder
 
-Kind = Literal["one-shots", "results"]
+Kind = Literal["one-shots", "results", "notes"]
 T = TypeVar("T")
 FORMAT = 1
 
@@ -130,7 +131,7 @@ class Index:
 
 def _connect(folder: Path) -> Any:
     # On import Chroma reads the working folder's `.env`, which belongs to whatever project the user is in.
-    with contextlib.nullcontext() if _clients else contextlib.chdir(folder):
+    with contextlib.nullcontext() if "chromadb" in sys.modules else contextlib.chdir(folder):
         import chromadb
 
     return chromadb.PersistentClient(folder, chromadb.Settings(_env_file=None, anonymized_telemetry=False))

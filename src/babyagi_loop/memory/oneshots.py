@@ -4,7 +4,7 @@ import ast
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -30,6 +30,8 @@ class OneShot:
     prose: str = ""
     files: str = ""
     """What the model would be shown of the files that the task names."""
+    tools: Sequence[str] = ()
+    """The tools that it shows how to use. "*" stands for any tool of the user's."""
 
     @property
     def origin(self) -> Origin:
@@ -41,10 +43,11 @@ class OneShot:
         return hashlib.sha256(self.code.strip().encode()).hexdigest()[:16]
 
     def markdown(self) -> str:
-        front = "---\n" + yaml.dump({"files": self.files}, Dumper=_Dumper, allow_unicode=True) + "---\n"
+        fields = {name: value for name, value in (("files", self.files), ("tools", list(self.tools))) if value}
+        front = f"---\n{yaml.dump(fields, Dumper=_Dumper, allow_unicode=True)}---\n" if fields else ""
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", self.code)))
         parts = [f"# {' '.join(self.task.split())}", self.prose, f"{fence}python\n{self.code.strip()}\n{fence}\n"]
-        return (front if self.files else "") + "\n\n".join(filter(None, parts))
+        return front + "\n\n".join(filter(None, parts))
 
 
 class _Dumper(yaml.SafeDumper):
@@ -61,6 +64,10 @@ def parse(name: str, text: str) -> OneShot:
         raise ValueError("its front matter is not valid YAML") from error
     if not isinstance(fields, dict) or not isinstance(fields.get("files", ""), str):
         raise ValueError("its front matter must be `key: value` lines, and `files` must be text")
+    tools = fields.get("tools") or []
+    tools = re.findall(r"[\w*]+", tools) if isinstance(tools, str) else tools
+    if not isinstance(tools, list) or not all(isinstance(tool, str) for tool in tools):
+        raise ValueError("`tools` in its front matter must be a list of names")
     body = text[front.end() :] if front else text
     if not (fence := _FENCE.search(body)):
         raise ValueError("it has no ```python block")
@@ -77,7 +84,7 @@ def parse(name: str, text: str) -> OneShot:
             problem = f"its program does not parse: {error}"
             continue
         prose = f"{body[heading.end() : fence.start()].strip()}\n{body[end.end() :].strip()}".strip()
-        return OneShot(name, heading[1].strip(), code, prose, fields.get("files", "").strip())
+        return OneShot(name, heading[1].strip(), code, prose, fields.get("files", "").strip(), tuple(tools))
     raise ValueError(problem)
 
 
@@ -117,6 +124,13 @@ class Shelf:
         if not matches:
             raise UsageError(f"There is no one-shot named {name}. `memory list` names them.")
         return matches[0], paths[matches[0]]
+
+    def read(self, name: str) -> OneShot:
+        name, path = self.find(name)
+        try:
+            return read(name, path)
+        except ValueError as problem:
+            raise UsageError(f"{path} is no one-shot: {problem}.") from None
 
     def get(self, name: str) -> OneShot | None:
         """The one-shot of exactly this name, if it is there and whole."""

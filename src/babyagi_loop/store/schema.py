@@ -27,6 +27,15 @@ runs = sa.Table(
     sa.Column("owner", sa.String),
     sa.Column("epoch", sa.Integer, nullable=False),
     sa.Column("started", sa.Float, nullable=False),
+    sa.Column("today", sa.Date, nullable=False),
+    sa.Column("replay_key", sa.String, nullable=False),
+    sa.Column("memory", sa.String, nullable=False),
+    sa.Column("chat", sa.String, index=True),
+    sa.Column("schedule", sa.String, index=True),
+    sa.Column("state", sa.JSON),
+    sa.Column("request", sa.String),
+    sa.Column("replies", sa.JSON, nullable=False),
+    sa.Column("writing", sa.JSON, nullable=False),
 )
 
 tasks = sa.Table(
@@ -41,6 +50,7 @@ tasks = sa.Table(
     sa.Column("answer", sa.Text, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("changed_files", sa.JSON, nullable=False),
+    sa.Column("sources", sa.JSON, nullable=False),
     sa.Column("program", sa.JSON),
     sa.Column("checked", sa.Boolean, nullable=False),
     sa.Column("reviewed", sa.Boolean, nullable=False),
@@ -67,4 +77,26 @@ recipes = sa.Table(
     sa.Column("run", sa.String, nullable=False),
     sa.Column("steps", sa.JSON, nullable=False),
     sa.Column("retired", sa.Boolean, nullable=False),
+)
+
+# What the user tells a run from outside: approvals, and edits to its queue.
+orders = sa.Table(
+    "orders",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("data", sa.JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# What programs were asked to remember. A note outlives its run.
+notes = sa.Table(
+    "notes",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("memory", sa.String, nullable=False),
+    sa.Column("run", sa.String, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sqlite_autoincrement=True,
 )

@@ -1,4 +1,4 @@
-"""Runs, tasks, events and recipes."""
+"""Runs, tasks, events, recipes, orders and notes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -28,6 +28,15 @@ def upgrade() -> None:
         sa.Column("owner", sa.String),
         sa.Column("epoch", sa.Integer, nullable=False),
         sa.Column("started", sa.Float, nullable=False),
+        sa.Column("today", sa.Date, nullable=False),
+        sa.Column("replay_key", sa.String, nullable=False),
+        sa.Column("memory", sa.String, nullable=False),
+        sa.Column("chat", sa.String, index=True),
+        sa.Column("schedule", sa.String, index=True),
+        sa.Column("state", sa.JSON),
+        sa.Column("request", sa.String),
+        sa.Column("replies", sa.JSON, nullable=False),
+        sa.Column("writing", sa.JSON, nullable=False),
     )
     op.create_table(
         "tasks",
@@ -40,6 +49,7 @@ def upgrade() -> None:
         sa.Column("answer", sa.Text, nullable=False),
         sa.Column("reason", sa.Text, nullable=False),
         sa.Column("changed_files", sa.JSON, nullable=False),
+        sa.Column("sources", sa.JSON, nullable=False),
         sa.Column("program", sa.JSON),
         sa.Column("checked", sa.Boolean, nullable=False),
         sa.Column("reviewed", sa.Boolean, nullable=False),
@@ -61,4 +71,20 @@ def upgrade() -> None:
         sa.Column("run", sa.String, nullable=False),
         sa.Column("steps", sa.JSON, nullable=False),
         sa.Column("retired", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "orders",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("data", sa.JSON, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "notes",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("memory", sa.String, nullable=False),
+        sa.Column("run", sa.String, nullable=False),
+        sa.Column("text", sa.Text, nullable=False),
+        sqlite_autoincrement=True,
     )

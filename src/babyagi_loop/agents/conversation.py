@@ -1,0 +1,86 @@
+"""Tasks that want words and no program, and follow-ups that lean on an earlier turn."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import UsageError
+from ..models.protocol import Message, Model, Request
+from ..records import Result
+from . import wording
+from .active import ActiveRun
+from .brief import Brief
+from .config import Configuration
+from .prompting import MIN_REPLY_TOKENS, clip
+
+_SMALL_TALK = re.compile(
+    r"(?:\W*(?:hi|hello|hey|hiya|howdy|yo|good (?:morning|afternoon|evening|night)|thanks|thank you|cheers|ok(?:ay)?|"
+    r"great|cool|nice|bye|goodbye|there|again|a lot|very much|how are you(?: doing| today)?|who are you|"
+    r"what can you do|what(?:'s| is) (?:your|my) name|(?:my name is|i am|i'm) \w+|what did (?:i|you) [\w ]+)\b)+\W*",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(
+    r"^\W*(?:(?:please|can you|could you) )?(?:(?:write|compose|draft|make|create|develop|give me|tell me) (?:me )?an? "
+    r"(?:\w+ ){0,2}(?:poem|haiku|story|essay|letter|joke|song|speech|plan|slogan|task list|summary of)|"
+    r"explain|describe|summari[sz]e|brainstorm|suggest|translate|improve|why)\b(?!\.\w)",
+    re.IGNORECASE,
+)
+_FOLLOW_UP = re.compile(
+    r"^\W*(?:ok(?:ay)?\W+|thanks\W+)?(?:now|and|but|only|just|also|then|same|again|for|without|(?:what|how) about)\b|"
+    r"\b(?:instead|as well|too|the same|that|those|them|it)\b",
+    re.IGNORECASE,
+)
+
+
+def is_small_talk(text: str) -> bool:
+    return len(text) < 200 and bool(_SMALL_TALK.fullmatch(text))
+
+
+def is_prose(text: str) -> bool:
+    return bool(_PROSE.search(text))
+
+
+def subject_of(message: str, history: Sequence[Result]) -> str:
+    """The earlier request that a message changes, as "now only for March" does. Empty if it stands alone."""
+
+    def leans(text: str) -> bool:
+        own_input = any(mention.role == "input" for mention in wording.mentions(text, lambda name: False))
+        return bool(_FOLLOW_UP.search(text)) and not own_input
+
+    requests = [turn.objective for turn in history if not is_small_talk(turn.objective)]
+    if is_small_talk(message) or not requests or not leans(message):
+        return ""
+    return next((text for text in reversed(requests) if not leans(text)), requests[0])
+
+
+def reply(run: ActiveRun, config: Configuration, model: Model, brief: Brief, images: Sequence[Path] = ()) -> str:
+    """The oldest turns and results are left out until the reply has room."""
+    settings, names = run.settings, config.execution
+    wanted = settings.max_tokens or names.reply_tokens
+    persona = Message("system", config.render(names.talk, today=run.today, persona=settings.persona))
+    turns, earlier, task = list(run.history), run.results[-3:], brief.follow_up or brief.task
+    while True:
+        asked = config.render(
+            names.request,
+            task=task,
+            objective="" if task == run.objective else clip(run.objective, 1000),
+            earlier=[(step.text, clip(step.answer, 600)) for step in earlier],
+        )
+        said = [
+            message
+            for turn in turns
+            for message in (
+                Message("user", clip(turn.objective, 1000)),
+                Message("assistant", clip(turn.answer or turn.reason, 1000)),
+            )
+        ]
+        messages = (persona, *said, Message("user", asked, tuple(images)))
+        room = model.room(messages)
+        if room >= wanted or not (turns or earlier):
+            break
+        turns, earlier = (turns[len(turns) // 4 + 1 :], earlier) if turns else ([], earlier[1:])
+    if room < min(wanted, MIN_REPLY_TOKENS):
+        raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
+    request = Request(messages, min(wanted, room - 8), settings.temperature or 0, len(run.history))
+    text = run.generate(model, [request])[0].text.rpartition("</think>")[2]
+    return text.rpartition("Final Answer:")[2].strip()

@@ -1,0 +1,127 @@
+"""Every tool call passes here, to be permitted, logged and, if it only reads, cached."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from ..events import ToolAnswered, ToolCalled
+from ..sandbox import ToolError
+from ..tools.definition import Tool
+from .active import ActiveRun
+from .trials import Call
+
+LOGGED_CHARACTERS = 2000
+IN_DOUBT = "the run was interrupted during this call, so it may or may not have happened; it is not repeated"
+
+
+class NeedsApproval(BaseException):
+    """There is nobody to ask, so the run has to wait."""
+
+    def __init__(self, request: str, key: str) -> None:
+        super().__init__(request)
+        self.key = key
+
+
+class Gate:
+    def __init__(self, run: ActiveRun, ask: Callable[[str], bool] | None, hide: Callable[[Any], Any]) -> None:
+        self._run, self._ask, self._hide = run, ask, hide
+        self._reads: dict[str, Any] = {}
+        self._answers: dict[str, bool] = {}
+
+    def can_decide(self, name: str) -> bool:
+        return bool(self._ask) or name in self._run.settings.allow
+
+    def permit(self, name: str, request: str) -> bool:
+        """An approval holds for exactly the request that the user saw."""
+        run, key = self._run, _digest(name, request)
+        if name in run.settings.allow or any(order["key"] == key for order in run.orders("approve")):
+            return True
+        if key not in self._answers:
+            if not self._ask:
+                raise NeedsApproval(request, key)
+            with run.not_counting():
+                self._answers[key] = self._ask(f"Allow {request}?")
+        return self._answers[key]
+
+    def committed(self, task: int) -> str | None:
+        """The program that has already had an effect in this task. Only that one may go on."""
+        return next((call["program"] for call in self._effects.values() if call["task"] == task), None)
+
+    def open(
+        self, task: int, program: str, calls: list[Call]
+    ) -> Callable[[Tool, Sequence[Any], Mapping[str, Any]], Any]:
+        """The way in for one run of one program. Its calls are added to `calls`."""
+        made: Counter[str] = Counter()
+
+        def call(tool: Tool, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+            self._run.tick()
+            if len(calls) >= (limit := self._run.settings.max_tool_calls):
+                raise ToolError(f"a program may call tools {limit} times (BABYAGI_MAX_TOOL_CALLS)")
+            shown = [*map(_literal, args), *(f"{name}={_literal(value)}" for name, value in kwargs.items())]
+            request, arguments = f"{tool.name}({', '.join(shown)})", (*args, *kwargs.values())
+            made[request] += 1
+            key = _digest(task, request, made[request]) if tool.effect else _digest(request)
+            if key not in self._effects and (refusal := self._refusal(tool, request)):
+                calls.append(Call(tool.name, arguments, error=refusal, final=True))
+                raise ToolError(refusal)
+            intent = ToolCalled(task, tool.name, request[:LOGGED_CHARACTERS], key, program if tool.effect else None)
+            result, error = self._perform(tool, intent, args, kwargs)
+            calls.append(Call(tool.name, arguments, result, error, tool.effect))
+            if error:
+                raise ToolError(error)
+            return result
+
+        return call
+
+    def _refusal(self, tool: Tool, request: str) -> str:
+        settings = self._run.settings
+        if tool.effect and settings.dry_run:
+            return f"{tool.name} has an effect outside the workspace, and this is a dry run"
+        if (tool.effect or tool.name in settings.ask_before) and not self.permit(tool.name, request):
+            return f"the user refused {tool.name}"
+        return ""
+
+    def _perform(
+        self, tool: Tool, intent: ToolCalled, args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> tuple[Any, str]:
+        if earlier := self._effects.get(intent.key):
+            return earlier.get("result"), earlier.get("error", f"{tool.name}: {IN_DOUBT}")
+        if intent.key in self._reads:
+            return self._reads[intent.key], ""
+        self._run.record(intent)
+        if tool.effect:
+            self._effects[intent.key] = intent.as_json()
+        try:
+            result, error = self._hide(tool.call(args, kwargs)), ""
+        except ToolError as failure:
+            result, error = None, self._hide(str(failure)) or f"{tool.name} failed"
+        # An effect's result is kept whole, since a resumed program gets it from the log.
+        logged = (
+            result if tool.effect or len(text := _literal(result)) < LOGGED_CHARACTERS else text[:LOGGED_CHARACTERS]
+        )
+        self._run.record(ToolAnswered(intent.task, tool.name, intent.key, logged, error))
+        if tool.effect:
+            self._effects[intent.key] |= {"result": result, "error": error}
+        elif not error:
+            self._reads[intent.key] = result
+        return result, error
+
+    @cached_property
+    def _effects(self) -> dict[str, dict[str, Any]]:
+        """By key: each effect's intent, joined with its outcome if that was logged."""
+        effects: dict[str, dict[str, Any]] = {}
+        for event in self._run.logged("ToolCalled", "ToolAnswered"):
+            if event.get("program") is not None or event["key"] in effects:
+                effects[event["key"]] = effects.get(event["key"], {}) | event
+        return effects
+
+
+def _literal(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,52 @@
+"""What came of running a program."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..sandbox import Outcome
+from ..workspace import Change, View
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: tuple[Any, ...]
+    result: Any = None
+    error: str = ""
+    final: bool = False
+    """Whether it had an effect or was refused. Either way, no other program may try again."""
+
+    @property
+    def subject(self) -> str:
+        return str(self.arguments[0]) if self.arguments else ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A program's run on a private view."""
+
+    code: str
+    outcome: Outcome
+    view: View
+    changes: tuple[Change, ...] = ()
+    written: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()
+
+    @property
+    def changed_files(self) -> tuple[str, ...]:
+        return tuple(change.path for change in self.changes)
+
+    @property
+    def is_final(self) -> bool:
+        return any(call.final for call in self.calls)
+
+    def used(self, *tools: str) -> list[Call]:
+        return [call for call in self.calls if call.tool in tools and not call.error]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The pages that it read; failing that, the ones that a search showed it."""
+        read = [call.subject for call in self.used("fetch_page", "read_feed", "download")]
+        read += [call.result["url"] for call in self.used("wikipedia") if "url" in call.result]
+        found = [hit["url"] for call in self.used("web_search") for hit in call.result]
+        return tuple(dict.fromkeys(read or found))
