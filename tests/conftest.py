@@ -1,16 +1,69 @@
 """Fixtures for every test."""
 
 import os
+import shutil
+from contextlib import ExitStack
 
 import pytest
+from hypothesis import HealthCheck, settings
 
+from babyagi_loop import Agent, ScriptedModel
 from tests.docker_engine import docker_engine  # noqa: F401
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+def _forget_settings(patch):
+    for name in list(os.environ):
+        ours = name.startswith("BABYAGI_") and name != "BABYAGI_CACHE" and not name.startswith("BABYAGI_TEST_")
+        if ours or name in ("OBJECTIVE", "OPENAI_API_KEY"):
+            patch.delenv(name)
 
 
 @pytest.fixture(autouse=True)
 def _own_settings(monkeypatch, tmp_path_factory):
     """No test reads the settings of the person who runs it, or writes in their home."""
-    for name in list(os.environ):
-        if name.startswith("BABYAGI_") and name != "BABYAGI_CACHE" and not name.startswith("BABYAGI_TEST_"):
-            monkeypatch.delenv(name)
+    _forget_settings(monkeypatch)
     monkeypatch.setenv("BABYAGI_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def seeded_home(tmp_path_factory):
+    """A home with an empty database and the starters indexed. Copy it; never use it."""
+    home = tmp_path_factory.mktemp("seeded")
+    with pytest.MonkeyPatch.context() as patch:
+        _forget_settings(patch)
+        with Agent(home=home) as agent:
+            agent.memory.reindex()
+    return home
+
+
+@pytest.fixture
+def new_home(seeded_home, tmp_path, monkeypatch):
+    """A copy of the seeded home, which BABYAGI_HOME names."""
+    home = shutil.copytree(seeded_home, tmp_path / "new-home")
+    monkeypatch.setenv("BABYAGI_HOME", str(home))
+    return home
+
+
+@pytest.fixture
+def work(tmp_path):
+    """The workspace of `make_agent`'s agents."""
+    (tmp_path / "work").mkdir()
+    return tmp_path / "work"
+
+
+@pytest.fixture
+def make_agent(new_home, work):
+    """`make_agent(*replies, **arguments)` gives an Agent on bubblewrap, with its `model` and the events it `heard`."""
+    with ExitStack() as agents:
+
+        def make(*replies, **arguments):
+            heard, model = [], arguments.pop("model", ScriptedModel(*replies))
+            usual = {"home": new_home, "workspace": work, "sandbox": "bubblewrap", "on_event": heard.append}
+            agent = agents.enter_context(Agent(model=model, **usual | arguments))
+            agent.model, agent.heard = model, heard
+            return agent
+
+        yield make
