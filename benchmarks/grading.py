@@ -4,7 +4,9 @@ A task is a JSON object with an `id`, an `objective`, `files` (path to text, or 
 
 - `number`: the last number of a short answer, leaving aside those that repeat the objective
 - `text` and `not`: the answer names the first and none of the others
-- `files`: path to `lines`, `rows` (CSV in any order), `json`, `number`, `members` (zip), `png`, or null for absent
+- `says`: a short answer matches each of these patterns
+- `files`: path to `says`, `lines`, `rows` (CSV in any order), `json`, `number`, `members` (zip), `png`,
+  or null for absent
 - `fails`: no result may be offered
 """
 
@@ -80,6 +82,8 @@ def is_right(task: Task, workspace: Path, answer: str, answered: bool) -> bool:
             return False
     elif "text" in expect and not _names_only(expect["text"], expect["not"], answer):
         return False
+    if "says" in expect and (len(answer) > 3 * MAX_ANSWER_CHARS or not _says(expect["says"], answer)):
+        return False
     try:
         return all(_holds(workspace / name, wanted, objective) for name, wanted in expect.get("files", {}).items())
     except (OSError, ValueError, csv.Error, zipfile.BadZipFile):
@@ -106,6 +110,10 @@ def _ends_on(wanted: float, text: str, objective: str) -> bool:
     return False
 
 
+def _says(patterns: list[str], text: str) -> bool:
+    return all(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
+
+
 def _names_only(wanted: str, others: list[str], answer: str) -> bool:
     # One pass over all the names, so that "York" is not found inside a wanted "New York".
     any_name = "|".join(re.escape(name) for name in (wanted, *others))
@@ -123,6 +131,8 @@ def _holds(path: Path, wanted: dict[str, Any] | None, objective: str) -> bool:
             packed = Counter(PurePosixPath(entry.filename).name for entry in archive.infolist() if entry.file_size)
         return packed == Counter(wanted["members"])
     content = path.read_text(encoding="utf-8-sig")
+    if "says" in wanted:
+        return _says(wanted["says"], content)
     if "json" in wanted:
         return _canonical(json.loads(content)) == _canonical(wanted["json"])
     if "number" in wanted:

@@ -13,14 +13,19 @@ Outcome = dict[str, Any]
 def line(outcome: Outcome) -> str:
     """Without the objective or the answer, so that a held-out task stays unseen."""
     verdict = "right" if outcome["right"] else "FALSE DONE" if outcome["status"] == "done" else "wrong"
-    cost = f"{outcome['usage']['model_calls']} calls {outcome['seconds']:5.1f} s"
-    return f"{outcome['id']:28} {outcome['status']:12} {verdict:10} {cost} {outcome.get('replay', '')}".rstrip()
+    cost = f"{outcome['usage']['model_calls']} calls {outcome['seconds']:5.1f} s {outcome.get('replay', '')}"
+    return f"{outcome['id']:26} {outcome['level']:9} {outcome['status']:11} {verdict:10} {cost}".rstrip()
+
+
+def summaries(outcomes: list[Outcome]) -> str:
+    levels = dict.fromkeys(outcome["level"] for outcome in outcomes)
+    parts = (f"{level}\n{summary([one for one in outcomes if one['level'] == level])}" for level in levels)
+    return "\n\n".join(parts) or "No task was run."
 
 
 def summary(outcomes: list[Outcome]) -> str:
-    if not outcomes:
-        return "No task was run."
     done = [outcome for outcome in outcomes if outcome["status"] == "done"]
+    right, seconds = (sum(outcome[name] for outcome in outcomes) for name in ("right", "seconds"))
     sure = sum(outcome["right"] for outcome in done)
 
     def share(count: int, whole: int = len(outcomes)) -> str:
@@ -30,13 +35,14 @@ def summary(outcomes: list[Outcome]) -> str:
         return float(statistics.mean(outcome["usage"][name] for outcome in outcomes))
 
     rows = {
-        "right": share(sum(outcome["right"] for outcome in outcomes)),
+        "right": share(right),
         "done and right": share(sure),
         "false done": share(len(done) - sure),
         "wrong among done": share(len(done) - sure, len(done)),
         "model calls, mean": f"{mean('model_calls'):.1f}",
         "tokens, mean": f"{mean('prompt_tokens'):.0f} prompt, {mean('completion_tokens'):.0f} completion",
         "seconds, median": f"{statistics.median(outcome['seconds'] for outcome in outcomes):.1f}",
+        "seconds per right answer": f"{seconds / right:.1f}" if right else "none was right",
     }
     if replays := Counter(outcome["replay"] for outcome in outcomes if "replay" in outcome):
         rows["right on new data, no model call"] = share(replays["right"], replays.total())
@@ -45,4 +51,4 @@ def summary(outcomes: list[Outcome]) -> str:
 
 
 if __name__ == "__main__":
-    print(summary([json.loads(entry) for name in sys.argv[1:] for entry in Path(name).read_text().splitlines()]))
+    print(summaries([json.loads(entry) for name in sys.argv[1:] for entry in Path(name).read_text().splitlines()]))

@@ -4,6 +4,7 @@ python -m benchmarks.run tuning --out results.jsonl
 """
 
 import argparse
+import itertools
 import json
 import shutil
 import tempfile
@@ -13,7 +14,7 @@ from typing import Any
 
 from babyagi_loop import Agent, Result
 
-from . import chores, grading, report
+from . import chores, grading, report, tool_tasks
 from .model import RecordedModel
 from .plain_loop import plain_loop
 
@@ -29,8 +30,8 @@ LEVELS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tasks", help=f"a JSON-lines file of chores or GSM8K problems, or one of {chores.NAMES}")
-    parser.add_argument("--level", choices=["plain", *LEVELS], default="agreement")
+    parser.add_argument("tasks", help=f"a JSON-lines file of chores or GSM8K problems, tools, or {chores.NAMES}")
+    parser.add_argument("--level", nargs="+", choices=["plain", *LEVELS], default=["agreement"], help="taking turns")
     parser.add_argument("--only", nargs="+", default=[""], metavar="TEXT", help="tasks whose id holds one of these")
     parser.add_argument("--slice", type=int, nargs=2, default=(0, None), metavar=("FROM", "TO"))
     parser.add_argument("--set", action="append", default=[], metavar="AGENT.KEY=VALUE", help="override a TOML key")
@@ -39,33 +40,34 @@ def main() -> None:
     options = parser.parse_args()
 
     built_in = options.tasks in chores.NAMES
-    tasks = chores.build(options.tasks) if built_in else grading.load(options.tasks)
+    load = chores.build if built_in else (lambda _: tool_tasks.TASKS) if options.tasks == "tools" else grading.load
+    tasks = load(options.tasks)
     new_data = {task["id"]: task for task in chores.build(options.tasks, seed=1)} if built_in else {}
-    overrides = dict(LEVELS.get(options.level, {}))
-    for setting in options.set:
-        agent, _, line = setting.partition(".")
-        overrides[agent] = f"{overrides.get(agent, '')}\n{line}"
     model, outcomes = RecordedModel(options.replies), []
-    for task in tasks[slice(*options.slice)]:
-        if any(text in task["id"] for text in options.only):
-            outcomes.append(outcome := run_task(task, new_data.get(task["id"]), model, overrides, options.level))
-            print(report.line(outcome), flush=True)
-            if options.out:
-                options.out.write_text("".join(json.dumps(outcome) + "\n" for outcome in outcomes))
-    print(report.summary(outcomes))
+    chosen = [task for task in tasks[slice(*options.slice)] if any(text in task["id"] for text in options.only)]
+    for task, level in itertools.product(chosen, options.level):
+        overrides = dict(LEVELS.get(level, {}))
+        for setting in options.set:
+            agent, _, line = setting.partition(".")
+            overrides[agent] = f"{overrides.get(agent, '')}\n{line}"
+        outcomes.append(outcome := run_task(task, new_data.get(task["id"]), model, overrides, level))
+        print(report.line(outcome), flush=True)
+        if options.out:
+            options.out.write_text("".join(json.dumps(outcome) + "\n" for outcome in outcomes))
+    print(report.summaries(outcomes))
 
 
 def run_task(
     task: grading.Task, again: grading.Task | None, model: RecordedModel, overrides: dict[str, str], level: str
 ) -> dict[str, Any]:
     """`again` is the same objective on other data, which a confirmed run should replay on."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tool_tasks.setting_for(task) as (task, settings):
         home, workspace = Path(folder, "home"), Path(folder, "workspace")
         (home / "agents").mkdir(parents=True)
         for name, text in overrides.items():
             (home / "agents" / f"{name}.toml").write_text(text)
         _lay_out(task, workspace)
-        with Agent(home=home, workspace=workspace, model=model, yes=True) as agent:
+        with Agent(home=home, workspace=workspace, model=model, yes=True, **settings) as agent:
             began, saved = time.monotonic(), model.seconds_saved
             if level == "plain":
                 outcome = plain_loop(task["objective"], workspace, agent, model)
@@ -73,7 +75,8 @@ def run_task(
                 outcome = agent.export(agent.run(task["objective"]).run)
             outcome["seconds"] = time.monotonic() - began + model.seconds_saved - saved
             answered = outcome["status"] in ("done", "unconfirmed")
-            outcome |= {"id": task["id"], "right": grading.is_right(task, workspace, outcome["answer"], answered)}
+            right = grading.is_right(task, workspace, outcome["answer"], answered)
+            outcome |= {"id": task["id"], "level": level, "right": right}
             if again and again["files"] and outcome["status"] == "done" and level == "agreement":
                 _lay_out(again, workspace)
                 # A budget of one token ends the run as soon as it turns to the model.

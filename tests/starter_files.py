@@ -5,6 +5,7 @@ import sqlite3
 import tarfile
 import zipfile
 from contextlib import closing
+from datetime import date
 
 TEXTS = {
     "trips.csv": "city,fare\nLyon,12.5\nOslo,30.0\nLyon,20.5\nPune,8.0\nLyon,6.0\nOslo,7.0\n",
@@ -16,6 +17,11 @@ TEXTS = {
     "survey.csv": "person,reply\nAnn,Agree\nBo,agree\nCy,disagree\nDi,AGREE\nAnn,Agree\nEd,\n",
     "weeks/w1.csv": "shop,sold\nkiosk,3\nmall,8\n",
     "weeks/w2.csv": "shop,sold\nkiosk,5\nmall,1\n",
+    "till/sales-2025-06-02.csv": "item,paid\ntea,3\nbun,2\n",
+    f"till/sales-{date.today()}.csv": "item,paid\ntea,3\npie,6\n",
+    "post/batch.csv": f"sent,weight\n2025-01-06,4\n{date.today()},7\n",
+    "reviews.txt": "Lovely bread.\nThe queue was awful.\n",
+    "labels.py": 'TITLE = "pick a file"\nHINT = "it must be small"\n',
     "pets.json": '{"pets": [{"name": "Rex", "age": 7, "chipped": true}, {"name": "Mia", "age": 2, "chipped": false},'
     ' {"name": "Tom", "age": 9, "chipped": true}]}',
     "rooms.json": '[{"room": "hall", "seats": 80, "wing": "A"}, {"room": "lab", "seats": 12, "wing": "B"},'

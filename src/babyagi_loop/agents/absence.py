@@ -11,10 +11,12 @@ from .refutation import Fault
 _TABULAR = ("table", "workbook", "sqlite", "json", "jsonl")
 _MEASURE = re.compile(
     r"\b(?:average|avg|mean|median|total|sum|highest|lowest|largest|smallest|biggest|maximum|minimum|max|min|add up|"
-    r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)(?: of| up)?(?: all)?(?: the| my| our)? +(\w+(?: \w+)?)"
+    r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)"
+    r"(?: of| up)?(?: all)?(?: the| my| our)? +(\w+(?: \w+)?)"
 )
 _PART = re.compile(
-    r"""\bthe ["']?(\w+)["']? (?:column|sheet|tab|table|field)\b|\b(?:column|sheet|table|field) (?:called |named )?["'](.+?)["']"""
+    r"""\bthe ["']?(\w+)["']? (?:column|sheet|tab|table|field)\b|"""
+    r"""\b(?:column|sheet|table|field) (?:called |named )?["'](.+?)["']"""
     r"|\b(?:column|sheet|field) (?:called |named )?(\w+)"
 )
 _GENERIC = frozenset(

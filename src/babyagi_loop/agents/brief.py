@@ -166,7 +166,7 @@ class _Finder:
     def implied(self, task: str, outputs: Sequence[str]) -> list[str]:
         """The files that a task means without naming them: by a word of their name or a column, or all of a few."""
         names = [name for name in self._view.list() if not name.startswith(".") and name not in outputs]
-        if len(task.split()) > 20 and not _ABOUT_FILES.search(task):
+        if "://" in task or (len(task.split()) > 20 and not _ABOUT_FILES.search(task)):
             return []
         if by_name := [name for name in names if wording.names(task, posixpath.splitext(name)[0])]:
             return by_name[:SHOWN_INPUTS]

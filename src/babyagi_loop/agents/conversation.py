@@ -22,7 +22,7 @@ _SMALL_TALK = re.compile(
 _PROSE = re.compile(
     r"^\W*(?:(?:please|can you|could you) )?(?:(?:write|compose|draft|make|create|develop|give me|tell me) (?:me )?an? "
     r"(?:\w+ ){0,2}(?:poem|haiku|story|essay|letter|joke|song|speech|plan|slogan|task list|summary of)|"
-    r"explain|describe|summari[sz]e|brainstorm|suggest|translate|improve|why)\b(?!\.\w)",
+    r"explain|describe|summari[sz]e|brainstorm|suggest|translate|improve|why|from the results so far)\b(?!\.\w)",
     re.IGNORECASE,
 )
 _FOLLOW_UP = re.compile(

@@ -102,9 +102,9 @@ def data_literal(brief: Brief, reading: programs.Reading) -> str:
     literals += [str(number) for number in reading.numbers if abs(number) > 1024 or isinstance(number, float)]
     for literal in literals:
         structural = literal in brief.fields or literal.lower() in ("yes", "true", "false")
-        if literal in values and not structural and not wording.says(brief.task, literal):
-            if not set(numbers(literal)) & set(numbers(brief.task)):
-                return literal
+        from_data = literal in values and not structural and not wording.says(brief.task, literal)
+        if from_data and not set(numbers(literal)) & set(numbers(brief.task)):
+            return literal
     return ""
 
 

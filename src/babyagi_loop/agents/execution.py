@@ -54,7 +54,7 @@ class ExecutionAgent:
     def solve(self, task: Task, decisive: bool) -> Solution:
         """`decisive`: the user's check applies after this task."""
         run = self._run
-        if (code := _dictated(task) if run.script is None else run.script) is not None:
+        if (code := run.script if run.script is not None and task.id == 1 else _dictated(task)) is not None:
             return self._run_verbatim(task, code)
         brief = self._brief(task)
         if fault := self._absent(brief):

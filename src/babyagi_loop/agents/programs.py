@@ -33,16 +33,26 @@ _PROVIDERS = {
     },
 }
 _MODULES = (
-    "base64 calendar collections csv glob gzip hashlib itertools json math os random re shutil sqlite3 statistics"
+    "ast base64 calendar collections csv glob gzip hashlib itertools json math os random re shutil sqlite3 statistics"
 )
 _PROVIDERS |= {name: f"import {name}" for name in f"{_MODULES} string sys tarfile textwrap time zipfile".split()}
 _PRESENT = {
     *dir(builtins),
-    *["__file__", "results", "today", "state", "previous_answer", "ToolError", "list_files", "write_zip"],
+    *[
+        "__file__",
+        "results",
+        "today",
+        "state",
+        "previous_answer",
+        "ToolError",
+        "list_files",
+        "write_zip",
+        "append_line",
+    ],
     *(f"{verb}_{kind}" for verb in ("read", "write") for kind in ("json", "lines", "table", "text")),
 }
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
-_PLUMBING = {"print", "open", "write", "writelines", "write_text", "write_lines", "write_json", "join", "close", "str"}
+_PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
 
 
 def mend(code: str, wants_answer: bool) -> str:

@@ -33,7 +33,8 @@ _DIRECTED = re.compile(
     re.IGNORECASE,
 )
 _NOT_DIRECTED = re.compile(
-    rf"\b(?:according to|compared? to|same as|as well as|similar to|(?:i|we|is|are|was)\b[\w' ]*\w+ed\b.*\b(?:as|to))\s+{_FILLER}$",
+    rf"\b(?:according to|compared? to|same as|as well as|similar to|"
+    rf"(?:i|we|is|are|was)\b[\w' ]*\w+ed\b.*\b(?:as|to))\s+{_FILLER}$",
     re.IGNORECASE,
 )
 _OPTIONAL = re.compile(r"\b(?:if|unless|whether|exists?|is there|e\.g|such as|like|for example)\b", re.I)
@@ -50,11 +51,12 @@ _ACTION = re.compile(
     rf"\b(?:{_PRODUCE}|append|add(?! up)|delet\w+|remov\w+|renam\w+|mov\w+|cop(?:y|ies)|convert|replac\w+|set|chang\w+|"
     r"updat\w+|edit|fix|sort|clean|tidy|organi[sz]e|split|merg\w+|combine|extract|unzip|unpack|zip|pack|compress|"
     r"archive|draw|plot|chart|graph|resiz\w+|rotate|crop|shrink|scale|insert|fill|drop|rid|clear|erase|strip|trim|turn|"
-    r"back ?up|improve|rewrite|dedup\w*|increase|raise|prefix|flatten)\b",
+    r"back ?up|improve|rewrite|dedup\w*|increase|raise|prefix|flatten|download)\b",
     re.IGNORECASE,
 )
 _STEP = re.compile(
-    r"(?:[,.;]\s*|\s)(?:and\s+)?(?:then|after that|afterwards)\b,?\s+|[.;,]\s+(?:and\s+)?(?:finally|next|lastly),?\s+(?!to)|"
+    r"(?:[,.;]\s*|\s)(?:and\s+)?(?:then|after that|afterwards)\b,?\s+|"
+    r"[.;,]\s+(?:and\s+)?(?:finally|next|lastly),?\s+(?!to)|"
     r"(?:^|\n)\s*(?:\d+[.)]|[-*])\s+",
     re.IGNORECASE,
 )

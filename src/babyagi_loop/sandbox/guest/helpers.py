@@ -10,6 +10,7 @@ from typing import Any
 from .tables import read_table
 
 __all__ = [
+    "append_line",
     "list_files",
     "read_json",
     "read_lines",
@@ -61,6 +62,14 @@ def write_lines(path: str | Path, lines: Iterable[object]) -> None:
         raise TypeError("write_lines takes a list; use write_table for a table")
     items = lines if isinstance(lines, Iterable) and not isinstance(lines, str) else [lines]
     write_text(path, "".join(f"{str(item).removesuffix(chr(10))}\n" for item in items))
+
+
+def append_line(path: str | Path, line: object) -> None:
+    """On a line of its own, also where the file's last line has no end."""
+    with _prepared(path).open("a+b") as file:
+        file.seek(max(file.tell() - 1, 0))
+        start = "" if file.read(1) in (b"", b"\n") else "\n"
+        file.write(f"{start}{str(line).removesuffix(chr(10))}\n".encode())
 
 
 def write_json(path: str | Path, value: Any) -> None:
