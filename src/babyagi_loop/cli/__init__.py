@@ -1,0 +1,40 @@
+"""The command line. Each command is a thin layer over `Agent`."""
+
+import signal
+import sys
+from types import FrameType
+
+from ..errors import Error
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, _interrupt)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, _interrupt)
+    try:
+        sys.exit(_explained(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _interrupt(_number: int, _frame: FrameType | None) -> None:
+    """Every polite way to end the process takes the path that leaves a run resumable."""
+    raise KeyboardInterrupt
+
+
+def _explained(arguments: list[str]) -> int:
+    from .commands import dispatch
+    from .output import say
+
+    try:
+        return dispatch(arguments)
+    except (Error, OSError) as error:
+        say(f"Error: {error}", "red")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        say(f"Internal error: {type(error).__name__}: {error}. PYTHONDEVMODE=1 shows where, for a bug report.", "red")
+    return 2

@@ -1,0 +1,126 @@
+"""The `memory` commands."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from . import story
+from .flags import Json, Run
+from .output import Line, counted, emit, table
+from .session import open_agent
+
+app = typer.Typer(help="Look at, add to and take from what the agent remembers.")
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A one-shot's name, as `memory list` gives it.")]
+Entry = dict[str, Any]
+
+
+@app.command()
+def add(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A Markdown one-shot, or with --task a Python file.")],
+    task: Annotated[str | None, typer.Option("--task", metavar="TASK", help="What the Python file does.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Add a one-shot."""
+    with open_agent() as agent:
+        emit(agent.memory.add(file, task), as_json, lambda entry: [f"Added {entry['name']}: {entry['path']}"])
+
+
+@app.command("import")
+def import_(
+    path: Annotated[
+        str, typer.Argument(metavar="PATH", help="BASI's one-shots.json, JSON lines or a Markdown folder.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Add many one-shots, and run none."""
+    with open_agent() as agent:
+        emit(agent.memory.import_(path), as_json, _imported)
+
+
+@app.command("list")
+def list_(as_json: Json = False) -> None:
+    """List the one-shots."""
+    with open_agent() as agent:
+        emit(agent.memory.list(), as_json, lambda entries: _listed(entries, "There is no one-shot."))
+
+
+@app.command()
+def search(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="In quotes.")],
+    count: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many to list.")] = 5,
+    as_json: Json = False,
+) -> None:
+    """Find the nearest one-shots, notes and results."""
+
+    def lines(entries: list[Entry]) -> list[str | Line]:
+        rows = [
+            (f"{e['similarity']:.2f}", e["name"], e["origin"], " = ".join(filter(None, [e["task"], e.get("result")])))
+            for e in entries
+        ]
+        return table(("MATCH", "NAME", "ORIGIN", "TASK"), rows, "Nothing is remembered.")
+
+    with open_agent() as agent:
+        emit(agent.memory.search(text, count), as_json, lines)
+
+
+@app.command()
+def show(name: Name, as_json: Json = False) -> None:
+    """Show a one-shot and its versions."""
+    with open_agent() as agent:
+        emit(agent.memory.show(name), as_json, _described)
+
+
+@app.command()
+def confirm(run: Run, as_json: Json = False) -> None:
+    """Vouch for a run's result, so that it is learned."""
+    with open_agent() as agent:
+        emit(agent.memory.confirm(run), as_json, lambda entries: [f"Confirmed {run}.", *_learned(entries)])
+
+
+@app.command()
+def forget(name: Name, as_json: Json = False) -> None:
+    """Remove a one-shot, and the replays that use it, or a note."""
+    with open_agent() as agent:
+        emit({"name": agent.memory.forget(name)}, as_json, lambda entry: [f"Forgot {entry['name']}."])
+
+
+@app.command()
+def rollback(
+    name: Name,
+    version: Annotated[int | None, typer.Option(min=1, metavar="N", help="By default the previous one.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Go back to an earlier version of a learned one-shot."""
+    with open_agent() as agent:
+        emit(agent.memory.rollback(name, version), as_json, _described)
+
+
+@app.command()
+def reindex(as_json: Json = False) -> None:
+    """Build the index anew."""
+    with open_agent() as agent:
+        count = agent.memory.reindex()
+    emit({"one_shots": count}, as_json, lambda _: [f"Indexed {counted(count, 'one-shot')}."])
+
+
+def _listed(entries: list[Entry], empty: str) -> list[str | Line]:
+    return table(("NAME", "ORIGIN", "TASK"), ((e["name"], e["origin"], e["task"]) for e in entries), empty)
+
+
+def _learned(entries: list[Entry]) -> list[str]:
+    return [f"Learned {entry['name']}: {entry['task']}" for entry in entries]
+
+
+def _imported(outcome: Entry) -> Iterator[str]:
+    yield f"Added {counted(len(outcome['added']), 'one-shot')}."
+
+
+def _described(entry: Entry) -> Iterator[str | Line]:
+    yield entry["task"], "bold"
+    yield f"{entry['name']} ({entry['origin']}), in {entry['path']}", "dim"
+    if entry["prose"]:
+        yield f"\n{entry['prose']}"
+    yield f"\n{story.indented(entry['code'].rstrip(), '    ')}\n"
+    for version in entry["versions"]:
+        yield f"Version {version['version']}, from {version['run']}{'; this one replays' * version['replays']}"

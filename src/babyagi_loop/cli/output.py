@@ -1,0 +1,104 @@
+"""All that the command line prints goes through here: results to stdout, progress to stderr."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TextIO, TypeVar
+
+import typer
+
+T = TypeVar("T")
+Line = tuple[str, str]
+"""Text and its style: any of `bold`, `dim` and a colour's name."""
+
+# Control characters, which a terminal obeys; overrides of the writing direction, which can disguise a program that
+# the user is asked to approve; and the surrogates that stand for bytes of a file name.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def inert(text: str) -> str:
+    """Text that a terminal can only show."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return inert(" ".join(text.split()))
+
+
+def program() -> str:
+    """How the user starts us."""
+    if not (checkout := os.environ.get("BABYAGI_CHECKOUT")):
+        return "babyagi-local"
+    return "./babyagi_local.py" if Path(checkout) == Path.cwd() else f"{checkout}/babyagi_local.py"
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return bool(stream and stream.isatty())
+
+
+def is_screen(stream: TextIO | None) -> bool:
+    """Whether it understands colours and cursor movements."""
+    return is_terminal(stream) and os.environ.get("TERM", "dumb") != "dumb"
+
+
+def write(text: str, style: str = "") -> None:
+    """A line of the result."""
+    _put(sys.stdout, text, style, "\n")
+
+
+def say(text: str, style: str = "", end: str = "\n") -> None:
+    """A line of progress, or a question."""
+    _put(sys.stderr, text, style, end)
+
+
+def emit(value: T, as_json: bool, lines: Callable[[T], Iterable[str | Line]]) -> None:
+    """Print JSON values, as they are or as `lines` words them."""
+    for line in [json.dumps(value)] if as_json else lines(value):
+        write(*((line,) if isinstance(line, str) else line))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "") -> list[str | Line]:
+    """One line for each row. A terminal gets no more of it than fits. With no rows, `empty` is said instead."""
+    cells = [[one_line(str(cell)) for cell in row] for row in (header, *rows)]
+    if len(cells) == 1:
+        say(empty)
+        return []
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join([*map(str.ljust, row[:-1], widths), row[-1]]).rstrip() for row in cells]
+    if is_terminal(sys.stdout):
+        room = max(shutil.get_terminal_size().columns, sum(widths[:-1]) + 2 * len(widths) + 20)
+        lines = [line if len(line) <= room else line[: room - 1] + "…" for line in lines]
+    return [(lines[0], "bold"), *lines[1:]]
+
+
+def moment(time: str) -> str:
+    """An ISO time, for people."""
+    return datetime.fromisoformat(time).strftime("%Y-%m-%d %H:%M")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _put(stream: TextIO | None, text: str, style: str, end: str) -> None:
+    if stream is None:
+        return
+    text = inert(text)
+    if style and is_screen(stream) and not os.environ.get("NO_COLOR"):
+        words = set(style.split())
+        colour = next(iter(words - {"bold", "dim"}), None)
+        text = typer.style(text, fg=colour, bold="bold" in words or None, dim="dim" in words or None)
+    try:
+        stream.write((text + end).encode(stream.encoding, "backslashreplace").decode(stream.encoding))
+        stream.flush()
+    except OSError as error:
+        # A reader that has left is no reason to lose a run, nor to complain at exit.
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise

@@ -1,0 +1,42 @@
+"""Print a run's result, and choose the exit code."""
+
+import json
+from typing import TYPE_CHECKING
+
+from . import story
+from .output import program, say, write
+
+if TYPE_CHECKING:
+    from ..api import Agent
+    from ..records import Result
+
+
+def report(agent: "Agent", result: "Result", as_json: bool) -> int:
+    """The answer, or with `as_json` the whole object, goes to stdout. Returns the exit code for its status."""
+    for line in story.diff(held) if (held := held_back(agent, result)) else ():
+        (say if as_json else write)(*line)
+    told = result.as_json()
+    for line in story.ending(told):
+        say(*line)
+    if result.status == "stopped":
+        say(f"`{program()} resume {result.run}` goes on from here.")
+    if result.status == "queued":
+        _say_who_takes(agent, result)
+    if as_json:
+        write(json.dumps(told))
+    elif text := result.run if result.status == "queued" else result.answer:
+        write(text.removesuffix("\n"), "bold")
+    if result.status == "unconfirmed":
+        return int(bool(agent._parts.runs.get(result.run).settings.get("strict")))
+    return int(result.status not in ("done", "queued"))
+
+
+def held_back(agent: "Agent", result: "Result") -> str:
+    """The diff of the changes that wait for `apply`."""
+    waits = result.changed_files and not result.applied and result.status in ("done", "unconfirmed", "waiting")
+    return agent.diff(result.run) if waits else ""
+
+
+def _say_who_takes(agent: "Agent", result: "Result") -> None:
+    say(f"`{program()} daemon` starts a daemon if none is running.")
+    say(f"`{program()} show {result.run}` tells how far the run is.")

@@ -1,0 +1,89 @@
+"""The commands that set a run to work."""
+
+import sys
+import tokenize
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import UsageError
+from .flags import Detach, Json, Latest, Run, run_flags
+from .output import is_terminal, program
+from .results import report
+from .session import open_agent, reply
+
+MAX_SCRIPT_CHARACTERS = 1_000_000
+Words = typer.Argument(metavar="OBJECTIVE", help="In quotes. By default OBJECTIVE from .env; else you are asked.")
+
+
+@run_flags()
+def run(
+    settings: dict[str, Any],
+    objective: Annotated[str | None, Words] = None,
+    detach: Detach = False,
+    as_json: Json = False,
+) -> None:
+    """Work through an objective."""
+    objective = _objective() if objective is None else objective
+    with open_agent(**settings) as agent:
+        raise typer.Exit(report(agent, agent.run(objective, detach=detach), as_json))
+
+
+@run_flags()
+def ask(
+    settings: dict[str, Any],
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In quotes.")],
+    detach: Detach = False,
+    as_json: Json = False,
+) -> None:
+    """Do one task, with no planning."""
+    with open_agent(**settings) as agent:
+        raise typer.Exit(report(agent, agent.ask(question, detach=detach), as_json))
+
+
+@run_flags()
+def try_script(
+    settings: dict[str, Any],
+    script: Annotated[str, typer.Argument(metavar="SCRIPT", help="A Python file, or - for standard input.")],
+    detach: Detach = False,
+    as_json: Json = False,
+) -> None:
+    """Run a script of your own in the sandbox, with the tools."""
+    try:
+        with sys.stdin if script == "-" else tokenize.open(script) as file:
+            code = file.read(MAX_SCRIPT_CHARACTERS + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {script}: {error.strerror}. Name a Python file.") from None
+    except (SyntaxError, ValueError):
+        raise UsageError(f"{script} is not UTF-8 text. Save it as that, or declare its coding.") from None
+    if len(code) > MAX_SCRIPT_CHARACTERS:
+        raise UsageError(f"{script} is over {MAX_SCRIPT_CHARACTERS:,} characters. Put its data in the workspace.")
+    with open_agent(**settings) as agent:
+        name = "script" if script == "-" else Path(script).name
+        raise typer.Exit(report(agent, agent.try_script(code, name, detach=detach), as_json))
+
+
+@run_flags("first_task", "workspace", "image")
+def resume(settings: dict[str, Any], run: Latest = None, detach: Detach = False, as_json: Json = False) -> None:
+    """Go on with a stopped run, on new budgets."""
+    with open_agent(**settings) as agent:
+        raise typer.Exit(report(agent, agent.resume(run, detach=detach), as_json))
+
+
+def approve(run: Run, detach: Detach = False, as_json: Json = False) -> None:
+    """Grant what a waiting run asks for, and go on with it."""
+    with open_agent() as agent:
+        raise typer.Exit(report(agent, agent.approve(run, detach=detach), as_json))
+
+
+def _objective() -> str:
+    from ..settings import load_settings
+
+    if stored := load_settings().objective:
+        return stored
+    if is_terminal(sys.stdin):
+        return reply("What is the objective?")
+    if sys.stdin and (piped := sys.stdin.read()).strip():
+        return piped
+    raise UsageError(f'There is no objective. Give one, as in {program()} "What is 7*7+4?", or set OBJECTIVE in .env.')

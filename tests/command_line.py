@@ -1,0 +1,111 @@
+"""The command line in a real subprocess, and a scripted model for it behind a loopback OpenAI-compatible server."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PATIENCE = 180
+
+
+def fenced(code):
+    return f"```python\n{code}\n```"
+
+
+def wait_for(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(404)
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path != "/v1/chat/completions":
+            return self.send_error(404)
+        events = [
+            {"choices": [{"index": 0, "delta": {"content": self.server.reply_to(body)}}]},
+            {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]},
+            {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7}},
+        ]
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+class ModelServer(ThreadingHTTPServer):
+    """Gives `replies` in turn, and the last for ever. One may be a function of the prompt's text, and may block."""
+
+    def __init__(self, *replies):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.replies, self.prompts, self._turn = list(replies), [], threading.Lock()
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.env = {"BABYAGI_MODEL": "openai:scripted", "BABYAGI_BASE_URL": self.url}
+
+    def reply_to(self, body):
+        with self._turn:
+            self.prompts.append(prompt := "\n".join(str(message["content"]) for message in body["messages"]))
+            reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
+        return reply(prompt) if callable(reply) else reply
+
+
+@contextmanager
+def model_server(*replies):
+    with ModelServer(*replies) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+class CommandLine:
+    """`babyagi-local` with a home and a workspace under `folder`. `env` may be changed between commands."""
+
+    def __init__(self, folder, **env):
+        self.home, self.workspace = folder / "home", folder / "work"
+        for made in self.home, self.workspace:
+            made.mkdir(parents=True, exist_ok=True)
+        self.command = [sys.executable, "-P", "-m", "babyagi_loop"]
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name == "BABYAGI_CACHE" or not name.startswith(("BABYAGI_", "OBJECTIVE", "OPENAI_"))
+        }
+        ours = {"PYTHONPATH": str(CHECKOUT / "src"), "BABYAGI_HOME": str(self.home), "BABYAGI_SANDBOX": "bubblewrap"}
+        self.env = inherited | ours | env
+
+    def start(self, *arguments, **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.workspace, env=self.env, **pipes | options)
+
+    def __call__(self, *arguments, code=0, input=""):
+        """Run to the end, and expect the exit code `code`, unless that is None."""
+        with self.start(*arguments, stdin=subprocess.PIPE) as process:
+            try:
+                out, err = process.communicate(input, PATIENCE)
+            finally:
+                process.kill()
+        assert code in (None, process.returncode), f"exit code {process.returncode}\n{out}\n{err}"
+        assert "Internal error" not in err, err
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
