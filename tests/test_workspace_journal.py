@@ -16,9 +16,9 @@ import filelock  # noqa: F401  (loaded once here, not in each forked child)
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_workspace_views import LONG_AGO, Site, both_ways, tree
 
 from babyagi_loop.workspace import Change, Journal, recover
+from tests.test_workspace_views import LONG_AGO, Site, both_ways, tree
 
 # The children only touch files, so threads that other tests left running cannot block them.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -138,7 +138,7 @@ class Packages:
             except subprocess.TimeoutExpired:
                 raise ToolError(f"pip took more than {_INSTALL_SECONDS} s") from None
             if pip.returncode:
-                errors = re.findall(r"^ERROR: (.*)", pip.stderr, re.MULTILINE) or [pip.stderr.strip()]
+                errors = re.findall(r"(?m)^(?:SystemExit: )?ERROR: (.*)", pip.stderr) or [pip.stderr.strip()]
                 raise ToolError(f"{errors[-1][-300:]} (only wheels are installed)")
             Path(draft, "packages").rename(target)
         # An installation that was used lately may be mounted in another run's sandbox.
