@@ -129,20 +129,20 @@ def _describe(layer: Layer, change: Change) -> Iterator[str]:
         return
     sizes = " -> ".join(f"{node.size:,}" for node in nodes)
     old_is_there = old is None or disk.same(layer.workspace.node(change.path), old)
-    before = _lines(layer.workspace.real_root / change.path, old) if old_is_there else None
-    after = _lines(layer.content(change.path), new)
+    before = text_lines(layer.workspace.real_root / change.path, old) if old_is_there else None
+    after = text_lines(layer.content(change.path), new)
     if before is None or after is None or before == after:
         yield f"{change.kind} {name} ({sizes} bytes)"
         return
     yield f"--- a/{name}" if old else "--- /dev/null"
     yield f"+++ b/{name}" if new else "+++ /dev/null"
-    for line in _hunks(before, after):
+    for line in hunks(before, after):
         yield line.removesuffix("\n")
         if not line.endswith("\n"):
             yield "\\ No newline at end of file"
 
 
-def _lines(path: Path, node: Node | None) -> list[str] | None:
+def text_lines(path: Path, node: Node | None) -> list[str] | None:
     """None for a file that is binary, huge or unreadable."""
     if node is None:
         return []
@@ -156,7 +156,7 @@ def _lines(path: Path, node: Node | None) -> list[str] | None:
     return None if any("\0" in line for line in lines) else lines
 
 
-def _hunks(before: list[str], after: list[str]) -> Iterator[str]:
+def hunks(before: list[str], after: list[str]) -> Iterator[str]:
     if max(len(before), len(after)) <= _MAX_MATCHED_LINES:
         yield from itertools.islice(difflib.unified_diff(before, after), 2, None)
         return
