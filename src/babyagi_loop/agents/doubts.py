@@ -32,6 +32,7 @@ def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequen
     return [
         *_recited(brief, reading),
         *_left_out(replace(brief, task=brief.follow_up or brief.task), reading, () if trial.calls else cues),
+        *_off_by_one(brief, reading),
         *_put_in(brief, reading, examples),
         *_odd_answer(brief, trial),
         *_odd_changes(brief, trial),
@@ -75,6 +76,13 @@ def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> I
         is_data = said and any(wording.says(name, said[0]) for name in (*brief.fields, *brief.categories))
         if said and not is_data and not cue.program.search(reading.text):
             yield Fault("unused", said[0])
+
+
+def _off_by_one(brief: Brief, reading: programs.Reading) -> Iterator[Fault]:
+    for first, last in re.findall(r"\b(\d{1,18}) (?:to|through|up to) (\d{1,18})\b", brief.prose):
+        for stop, more in re.findall(rf"\brange\({first}, (\d{{1,19}})(?: \+ (1))?\)", reading.text):
+            if int(stop) + int(more or 0) in (int(last), int(last) + 2) and "exclu" not in brief.prose:
+                yield Fault("bound", last)
 
 
 def _put_in(brief: Brief, reading: programs.Reading, examples: Sequence[OneShot]) -> Iterator[Fault]:

@@ -101,7 +101,8 @@ class MemoryAgent:
         written = {mention.text for mention in named} - shown
         reads = _overlap({kind_of(path) for path in shown}, {kind_of(item.path) for item in brief.inputs})
         writes = _overlap({kind_of(path) for path in written}, {kind_of(path) for path in brief.outputs})
-        does = _overlap(*({cue.name for cue in cues_in(text, cues)} for text in (shot.task, brief.prose)))
+        sides = (shot.task, shot.files), (brief.prose, brief.preview)
+        does = _overlap(*({cue.name for cue in cues_in(task, cues)} | _dating(task, files) for task, files in sides))
         return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does
 
     def _nearest(self, brief: Brief) -> list[tuple[float, OneShot]]:
@@ -121,6 +122,13 @@ def _can_run(shot: OneShot, tools: Set[str]) -> bool:
 def _with_tools(shot: OneShot) -> OneShot:
     """A user's one-shot need not list the tools that it calls."""
     return replace(shot, tools=sorted({*shot.tools, *programs.unknown_calls(shot.code)}))
+
+
+def _dating(task: str, preview: str) -> set[str]:
+    """Where the data of a task about today has its dates."""
+    places = {"in names": r"files like \S*\d{4}\D?\d\d\D?\d\d", "in a column": r"\(date"}
+    found = {place for place, pattern in places.items() if re.search(pattern, preview)}
+    return found if re.search(r"\b(?:today|yesterday)", task, re.IGNORECASE) else set()
 
 
 def _overlap(first: set[str], second: set[str]) -> float:
