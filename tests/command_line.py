@@ -86,7 +86,7 @@ class CommandLine:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if name == "BABYAGI_CACHE" or not name.startswith(("BABYAGI_", "OBJECTIVE", "OPENAI_"))
+            if name == "BABYAGI_CACHE" or not name.startswith(("BABYAGI_", "OBJECTIVE", "OPENAI_", "PYTHON"))
         }
         ours = {"PYTHONPATH": str(CHECKOUT / "src"), "BABYAGI_HOME": str(self.home), "BABYAGI_SANDBOX": "bubblewrap"}
         self.env = inherited | ours | env

@@ -1,5 +1,6 @@
 """The command line. Each command is a thin layer over `Agent`."""
 
+import gc
 import signal
 import sys
 from types import FrameType
@@ -10,6 +11,9 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    # Imports make some 200,000 objects that live to the end. Searching them for garbage, while they are made and
+    # again at exit, would take a quarter of a replay's time.
+    gc.set_threshold(200_000)
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, _interrupt)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
@@ -18,6 +22,8 @@ def main() -> None:
         sys.exit(_explained(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()
 
 
 def _interrupt(_number: int, _frame: FrameType | None) -> None:

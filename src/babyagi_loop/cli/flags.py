@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
@@ -34,9 +34,9 @@ _RUN_FLAGS: dict[str, tuple[Any, str | None, str]] = {
 }
 
 
-def run_flags(*without: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def run_flags(*without: str, only: Iterable[str] = _RUN_FLAGS) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the flags of `run`. Those that were used reach it as its argument `settings`, a dict."""
-    flags = {name: flag for name, flag in _RUN_FLAGS.items() if name not in without}
+    flags = {name: _RUN_FLAGS[name] for name in only if name not in without}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)

@@ -113,14 +113,26 @@ def _learned(entries: list[Entry]) -> list[str]:
 
 
 def _imported(outcome: Entry) -> Iterator[str]:
-    yield f"Added {counted(len(outcome['added']), 'one-shot')}."
+    for skipped in outcome["skipped"]:
+        yield f"Skipped {skipped['entry']}: {skipped['reason']}"
+    for name, lacking in outcome["not_examples"].items():
+        yield f"{name} {_no_example(lacking)}"
+    known = f"; {len(outcome['known']):,} already there" if outcome["known"] else ""
+    yield f"Added {counted(len(outcome['added']), 'one-shot')}{known}."
+
+
+def _no_example(lacking: list[str]) -> str:
+    return f"is not shown to the model, for it needs {', '.join(lacking)}."
 
 
 def _described(entry: Entry) -> Iterator[str | Line]:
     yield entry["task"], "bold"
     yield f"{entry['name']} ({entry['origin']}), in {entry['path']}", "dim"
+    if entry["lacks"]:
+        yield f"It {_no_example(entry['lacks'])}", "yellow"
     if entry["prose"]:
         yield f"\n{entry['prose']}"
     yield f"\n{story.indented(entry['code'].rstrip(), '    ')}\n"
     for version in entry["versions"]:
-        yield f"Version {version['version']}, from {version['run']}{'; this one replays' * version['replays']}"
+        marks = "; current" * version["current"] + "; replays" * version["replays"]
+        yield f"Version {version['version']}, from {version['run']}{marks}"
