@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from babyagi_loop import Agent, ScriptedModel
+from babyagi_loop import Agent, ScriptedModel, wiring
 from tests.docker_engine import docker_engine  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
@@ -54,9 +54,16 @@ def work(tmp_path):
     return tmp_path / "work"
 
 
+@pytest.fixture(scope="session")
+def open_embedder_once():
+    loaded, load = {}, wiring.open_embedder
+    return lambda name, cache, notify: loaded.setdefault((name, cache), load(name, cache, print))
+
+
 @pytest.fixture
-def make_agent(new_home, work):
+def make_agent(new_home, work, open_embedder_once, monkeypatch):
     """`make_agent(*replies, **arguments)` gives an Agent on bubblewrap, with its `model` and the events it `heard`."""
+    monkeypatch.setattr(wiring, "open_embedder", open_embedder_once)
     with ExitStack() as agents:
 
         def make(*replies, **arguments):

@@ -6,9 +6,11 @@ from typing import Any
 
 from .errors import UsageError
 from .lifecycle import Lifecycle
-from .memory import oneshots
+from .memory import importing, oneshots
 from .memory.oneshots import OneShot
 from .wiring import Memory, Parts
+
+MAX_FOUND = 1000
 
 
 class Memories:
@@ -23,7 +25,7 @@ class Memories:
 
     def add(self, file: str | Path, task: str | None = None) -> dict[str, Any]:
         """Copy in a Markdown one-shot; or, with `task`, make one of a Python file."""
-        path, shelf = Path(file), self._memory.shelf
+        path = Path(file).expanduser()
         try:
             if task:
                 shot = oneshots.parse("", OneShot("", task, path.read_text(encoding="utf-8-sig")).markdown())
@@ -34,15 +36,47 @@ class Memories:
                 f"{path} is no one-shot: {problem}. For a Python file, give its task with --task."
             ) from None
         text = shot.markdown() if task else path.read_text(encoding="utf-8-sig")
-        name, copy = oneshots.slug(path.stem), 1
-        while (taken := shelf.paths().get(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
-            copy += 1
-            name = f"{oneshots.slug(path.stem)}-{copy}"
-        shelf.write(name, text)
+        return self._add(path.stem, text)
+
+    def save(self, name: str | None, markdown: str) -> dict[str, Any]:
+        """Replace the text of a one-shot; or, with no name, add a new one."""
+        text = markdown.removeprefix("\ufeff").replace("\r\n", "\n")
+        try:
+            shot = oneshots.parse("", text)
+        except ValueError as problem:
+            raise UsageError(f"This is no one-shot: {problem}.") from None
+        if name is None:
+            return self._add(shot.task, text)
+        name, _ = self._memory.shelf.find(name)
+        self._memory.shelf.write(name, text)
         return self.show(name)
+
+    def import_(self, path: str | Path) -> dict[str, Any]:
+        """Copy in BASI's `one-shots.json`, JSON lines, or a folder of Markdown one-shots. Nothing is run.
+
+        Returns the names that were `added` and those `known` already, the entries `skipped` with their reasons, and
+        for each added one that is `not_examples`, what it needs and the sandbox lacks.
+        """
+        source, shelf = Path(path).expanduser(), self._memory.shelf
+        if source.resolve().is_relative_to(shelf.folder) and (source.is_dir() or source.suffix == ".md"):
+            raise UsageError(f"{source} is in {shelf.folder}, so its one-shots are in use already.")
+        report: dict[str, Any] = {"added": [], "known": [], "skipped": [], "not_examples": {}}
+        for entry in importing.entries(source):
+            if not (shot := entry.shot):
+                report["skipped"].append({"entry": entry.label, "reason": entry.problem})
+            elif shelf.path(shot.name):
+                report["known"].append(shot.name)
+            else:
+                shelf.write(shot.name, shot.markdown())
+                report["added"].append(shot.name)
+                if shot.lacks:
+                    report["not_examples"][shot.name] = [*shot.lacks]
+        return report
 
     def search(self, text: str, count: int = 5) -> list[dict[str, Any]]:
         """The nearest one-shots, notes and task results, nearest first."""
+        if not text.strip() or not 0 < count <= MAX_FOUND:
+            raise UsageError(f"A search takes some words, and a count from 1 to {MAX_FOUND}.")
         memory, shelf = self._memory.catalogue, self._memory.shelf
         shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := shelf.get(hit.id))]
         # The index holds tasks without their particulars, and a person searching may mean just those.
@@ -60,19 +94,23 @@ class Memories:
 
     def show(self, name: str) -> dict[str, Any]:
         name, path = self._memory.shelf.find(name)
-        shot = self._memory.shelf.read(name)
+        shot, book = self._memory.shelf.read(name), self._memory.book
+        recipes = book.versions(name)
+        current = {recipe.key: recipe.version for recipe in recipes if not recipe.retired}
         versions = [
             {
                 "version": recipe.version,
                 "run": recipe.run,
-                "replays": self._memory.book.is_live(recipe),
+                "current": current.get(recipe.key) == recipe.version,
+                "replays": book.is_live(recipe),
                 "code": step.program.code,
             }
-            for recipe in self._memory.book.versions(name)
+            for recipe in recipes
             for step in recipe.steps
             if step.one_shot == name
         ]
-        return {**_entry(shot), "path": str(path), "prose": shot.prose, "code": shot.code, "versions": versions}
+        texts = {"prose": shot.prose, "code": shot.code, "markdown": path.read_text(encoding="utf-8-sig")}
+        return {**_entry(shot), "path": str(path), **texts, "versions": versions}
 
     def confirm(self, run: str) -> list[dict[str, Any]]:
         """Vouch for a run's result. It becomes `done`, and is learned. Returns its one-shots."""
@@ -112,13 +150,22 @@ class Memories:
     def list(self) -> list[dict[str, Any]]:
         return [_entry(shot) for shot in self._readable()]
 
+    def _add(self, title: str, text: str) -> dict[str, Any]:
+        """Under a free name, or under one that holds this very text."""
+        shelf, name, copy = self._memory.shelf, oneshots.slug(title), 1
+        while (taken := shelf.path(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
+            copy += 1
+            name = f"{oneshots.slug(title)}-{copy}"
+        shelf.write(name, text)
+        return self.show(name)
+
     def _readable(self) -> Iterator[OneShot]:
-        for name, path in self._memory.shelf.paths().items():
+        for name, file in sorted(self._memory.shelf.listing().files.items()):
             try:
-                yield oneshots.read(name, path)
+                yield oneshots.read(name, Path(file.path))
             except ValueError as problem:
-                self._parts.notify(f"Skipped {path}: {problem}.")
+                self._parts.notify(f"Skipped {file.path}: {problem}.")
 
 
 def _entry(shot: OneShot) -> dict[str, Any]:
-    return {"name": shot.name, "origin": shot.origin, "task": shot.task}
+    return {"name": shot.name, "origin": shot.origin, "task": shot.task, "lacks": [*shot.lacks]}

@@ -32,8 +32,15 @@ class Solution:
 
 class ActiveRun:
     def __init__(
-        self, stored: StoredRun, runs: Runs, settings: Settings, view: View, on_event: Callable[[Event], None]
+        self,
+        stored: StoredRun,
+        runs: Runs,
+        settings: Settings,
+        view: View,
+        on_event: Callable[[Event], None],
+        keep: Callable[[View], None] = lambda view: None,
     ) -> None:
+        """`keep` gets each accepted view before the run's row names it."""
         self.id, self.objective, self.replayed = stored.result.run, stored.result.objective, stored.result.replayed
         self.mode, self.script, self.today, self.replay_key = (
             stored.mode,
@@ -48,7 +55,7 @@ class ActiveRun:
         self.state = stored.state if stored.state is not None else (self.previous and self.previous.state) or {}
         self.attached: list[str] = []
         """Where the user's images and attachments lie in the workspace."""
-        self._runs, self._epoch, self._on_event = runs, stored.epoch, on_event
+        self._runs, self._epoch, self._on_event, self._keep = runs, stored.epoch, on_event, keep
         self._heard, self._replies = dict(stored.replies), dict(stored.replies)
         self._writing: dict[int, str] = {}
         # Budgets count from here, so that `resume` gets new ones.
@@ -70,6 +77,7 @@ class ActiveRun:
     def record(self, *events: Event, queue: Sequence[Task] | None = None, view: View | None = None, **run: Any) -> None:
         """Store everything given in one transaction. A task's result and its changes are accepted together."""
         if view:
+            self._keep(view)
             run["layer"] = view.layer
         if queue is not None and _outline(queue) != _outline(self.queue):
             events = (*events, QueueChanged(_outline(queue)))

@@ -32,8 +32,10 @@ def place(run: ActiveRun, overlay: bool) -> None:
     """Copy them into the run's view. A file of the same name and other content is never replaced."""
     for source in (*run.settings.image, *run.settings.attach):
         if source.resolve().is_relative_to(root := run.view.workspace.real_root):
-            run.attached.append(source.resolve().relative_to(root).as_posix())
-            continue
+            inside = source.resolve().relative_to(root).as_posix()
+            if not run.view.workspace.hides(inside):
+                run.attached.append(inside)
+                continue
         names = itertools.chain([source.name], (f"{source.stem}-{n}{source.suffix}" for n in itertools.count(2)))
         name = next(n for n in names if not (taken := run.view.resolve(n)) or filecmp.cmp(source, taken, shallow=False))
         if not run.view.resolve(name):

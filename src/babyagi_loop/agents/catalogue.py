@@ -1,11 +1,15 @@
 """Keep the index in step with the one-shots, notes and results that are stored, and search it."""
 
+import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
 
 from ..memory import oneshots
 from ..memory.index import Hit, Index, Kind
-from ..memory.oneshots import OneShot, Shelf
+from ..memory.oneshots import File, Listing, OneShot, Shelf
 from ..store.recollections import Recollections
 from . import programs, wording
 from .gist import gist
@@ -13,67 +17,115 @@ from .gist import gist
 GIST_FORMAT = 1
 """Raise it when `gist` changes, so that stored one-shots are embedded again."""
 STORED: tuple[Kind, Kind] = ("notes", "results")
+SHELVED: tuple[Kind, Kind] = ("one-shots", "references")
+FEW_FILES = 1000
+"""Up to this many files are all looked at before each search. More are looked at once a run, or when a folder changes."""
+SHOWING_A_TOOL = 50
+BATCH = 5000
+T = TypeVar("T")
 
 
 class Catalogue:
     def __init__(self, shelf: Shelf, index: Index, stored: Recollections, notify: Callable[[str], None]) -> None:
         self._shelf, self._index, self._stored, self._notify = shelf, index, stored, notify
+        self._seen: tuple[Listing, str] | None = None
+        """The folders of a large shelf, and the digest of its files."""
+        self._told: set[str] = set()
+        self.tools: Mapping[str, Sequence[str]] = {}
+        """The one-shots that use tools, with those tools, as of the last search. For each set of tools, the newest."""
 
-    @property
-    def tools(self) -> Mapping[str, Sequence[str]]:
-        """The one-shots that use tools, with those tools, as of the last search."""
-        used: Mapping[str, Sequence[str]] = self._index.notes["tools"]
-        return used
+    def begin_run(self) -> None:
+        """The next search looks at every file, and names the broken ones again."""
+        self._seen, self._told = None, set()
 
     def search(self, kind: Kind, text: str, count: int) -> list[Hit]:
-        def work() -> list[Hit]:
-            self._sync()
-            return self._index.nearest(kind, text, count)
-
-        return self._index.use(work)
+        return self._current(lambda: self._index.nearest(kind, text, count))
 
     def search_one_shots(self, text: str, count: int) -> list[Hit]:
-        return self.like(OneShot("", text, ""), count)
+        """Examples or not."""
+        query = _gist_of(OneShot("", text, ""))
+        return self._current(lambda: [hit for kind in SHELVED for hit in self._index.nearest(kind, query, count)])
 
     def like(self, shot: OneShot, count: int) -> list[Hit]:
         return self.search("one-shots", _gist_of(shot), count)
 
     def reindex(self) -> int:
         """Returns how many one-shots are indexed."""
-
-        def work() -> int:
-            self._index.clear()
-            self._sync()
-            return len(self._index.notes.get("files", ()))
-
-        return self._index.use(work)
+        self._index.use(self._index.clear)
+        return self._current(lambda: sum(not entry["problem"] for entry in self._index.ledger.values()))
 
     def forget_note(self, name: str) -> bool:
         if forgotten := self._stored.forget_note(name):
             self._index.use(lambda: self._index.update("notes", {}, [name]))
         return forgotten
 
-    def _sync(self) -> None:
-        notes = self._index.notes
-        known: dict[str, str] = notes.get("files", {})
-        tools: dict[str, Sequence[str]] = dict(notes.setdefault("tools", {}))
-        stamps, texts = {}, {}
-        for name, path in self._shelf.paths().items():
+    def _current(self, work: Callable[[], T]) -> T:
+        def in_step() -> tuple[T, dict[str, Any]]:
+            self._sync_files()
+            for kind, after in zip(STORED, (self._stored.notes_after, self._stored.results_after), strict=True):
+                while entries := after(self._index.notes.get(kind, 0), BATCH):
+                    self._index.update(kind, {id_: text for _, id_, text in entries}, [], **{kind: entries[-1][0]})
+            return work(), self._index.notes
+
+        # Told outside `use`, which would take a listener's exception for damage to the index.
+        found, notes = self._index.use(in_step)
+        self.tools = notes["tools"]
+        for name, problem in notes["broken"].items():
+            if (notice := f"Skipped {self._shelf.path(name) or ascii(name)}: {problem}.") not in self._told:
+                self._told.add(notice)
+                self._notify(notice)
+        return found
+
+    def _sync_files(self) -> None:
+        indexed = self._index.notes.get("digest")
+        if (seen := self._seen) and seen[1] == indexed and seen[0].has_same_names():
+            return
+        listing = self._shelf.listing()
+        stamps = {name: f"{GIST_FORMAT}:{file.modified}:{file.size}" for name, file in listing.files.items()}
+        digest = hashlib.sha256(ascii(stamps).encode()).hexdigest()
+        if digest != indexed:
+            self._index.note(digest=None)
+            ledger = self._index.ledger
+            changed = [name for name, stamp in stamps.items() if name not in ledger or ledger[name]["stamp"] != stamp]
+            changed += ledger.keys() - stamps.keys()
+            for start in range(0, len(changed), BATCH):
+                self._enter({name: listing.files.get(name) for name in changed[start : start + BATCH]}, stamps, ledger)
+            broken = {name: entry["problem"] for name, entry in ledger.items() if entry["problem"]}
+            self._index.note(digest=digest, tools=_showing_tools(ledger), broken=broken)
+        self._seen = (Listing(folders=listing.folders), digest) if len(stamps) > FEW_FILES else None
+
+    def _enter(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
+        """Bring the index and the ledger up to date with these files. None is one that has gone."""
+        texts: dict[Kind, dict[str, str]] = {kind: {} for kind in SHELVED}
+        before = {name: ledger.pop(name) for name in files if name in ledger}
+        for name, file in files.items():
+            if not file:
+                continue
+            ledger[name] = entry = {"stamp": stamps[name], "kind": "", "tools": (), "problem": ""}
             try:
-                status = path.stat()
-                stamp = f"{GIST_FORMAT}:{status.st_mtime_ns}:{status.st_size}"
-                if known.get(name) != stamp:
-                    shot = oneshots.read(name, path)
-                    texts[name], tools[name] = _gist_of(shot), shot.tools
-                stamps[name] = stamp
-            except (ValueError, OSError) as problem:
-                self._notify(f"Skipped {path}: {problem}.")
-        if stamps != known:
-            tools = {name: used for name, used in tools.items() if used and name in stamps}
-            self._index.update("one-shots", texts, sorted(known.keys() - stamps.keys()), files=stamps, tools=tools)
-        for kind, after in zip(STORED, (self._stored.notes_after, self._stored.results_after), strict=True):
-            while entries := after(notes.get(kind, 0), 1000):
-                self._index.update(kind, {id_: text for _, id_, text in entries}, [], **{kind: entries[-1][0]})
+                if not name.isprintable():
+                    raise ValueError("its name is not plain UTF-8 text")
+                shot = oneshots.read(name, Path(file.path))
+            except ValueError as problem:
+                entry["problem"] = str(problem)
+                continue
+            kind = SHELVED[bool(shot.lacks)]
+            entry.update(kind=kind, tools=() if shot.lacks else shot.tools)
+            texts[kind][name] = _gist_of(shot)
+        for kind in SHELVED:
+            gone = [name for name, entry in before.items() if entry["kind"] == kind and name not in texts[kind]]
+            if texts[kind] or gone:
+                self._index.update(kind, texts[kind], gone)
+        self._index.ledger = ledger
+
+
+def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
+    """The ledger is in order of entry. Starters are always kept, and go last, where a caller cuts the least."""
+    groups = defaultdict(list)
+    for name, entry in ledger.items():
+        if entry["tools"]:
+            groups[name.startswith("starter/"), *entry["tools"]].append(name)
+    return {name: key[1:] for key in sorted(groups) for name in groups[key][-SHOWING_A_TOOL:]}
 
 
 def _gist_of(shot: OneShot) -> str:

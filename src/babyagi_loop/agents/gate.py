@@ -15,6 +15,7 @@ from .trials import Call
 
 LOGGED_CHARACTERS = 2000
 IN_DOUBT = "the run was interrupted during this call, so it may or may not have happened; it is not repeated"
+OFF_COURSE = "the program ran again and did not make the calls that it made before, so this one could repeat an effect"
 
 
 class NeedsApproval(BaseException):
@@ -34,9 +35,9 @@ class Gate:
     def can_decide(self, name: str) -> bool:
         return bool(self._ask) or name in self._run.settings.allow
 
-    def permit(self, name: str, request: str) -> bool:
-        """An approval holds for exactly the request that the user saw."""
-        run, key = self._run, _digest(name, request)
+    def permit(self, name: str, request: str, occasion: str = "") -> bool:
+        """An approval holds for exactly the request that the user saw, on that occasion."""
+        run, key = self._run, _digest(name, request, occasion)
         if name in run.settings.allow or any(order["key"] == key for order in run.orders("approve")):
             return True
         if key not in self._answers:
@@ -55,8 +56,11 @@ class Gate:
     ) -> Callable[[Tool, Sequence[Any], Mapping[str, Any]], Any]:
         """The way in for one run of one program. Its calls are added to `calls`."""
         made: Counter[str] = Counter()
+        awaited: set[str] | None = None
+        """The task's earlier effects that this run of the program has not yet come to."""
 
         def call(tool: Tool, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+            nonlocal awaited
             self._run.tick()
             if len(calls) >= (limit := self._run.settings.max_tool_calls):
                 raise ToolError(f"a program may call tools {limit} times (BABYAGI_MAX_TOOL_CALLS)")
@@ -64,23 +68,32 @@ class Gate:
             request, arguments = f"{tool.name}({', '.join(shown)})", (*args, *kwargs.values())
             made[request] += 1
             key = _digest(task, request, made[request]) if tool.effect else _digest(request)
-            if key not in self._effects and (refusal := self._refusal(tool, request)):
+            if awaited is None:
+                awaited = {key for key, effect in self._effects.items() if effect["task"] == task}
+            awaited.discard(key)
+            if key not in self._effects and (refusal := self._refusal(tool, request, key, bool(awaited))):
                 calls.append(Call(tool.name, arguments, error=refusal, final=True))
                 raise ToolError(refusal)
-            intent = ToolCalled(task, tool.name, request[:LOGGED_CHARACTERS], key, program if tool.effect else None)
+            logged, effects = self._hide(request)[:LOGGED_CHARACTERS], len(self._effects)
+            intent = ToolCalled(task, tool.name, logged, key, program if tool.effect else None)
             result, error = self._perform(tool, intent, args, kwargs)
-            calls.append(Call(tool.name, arguments, result, error, tool.effect))
+            # A subtask's effects are its caller's too.
+            calls.append(
+                Call(tool.name, arguments, result, error, key in self._effects or len(self._effects) > effects)
+            )
             if error:
                 raise ToolError(error)
             return result
 
         return call
 
-    def _refusal(self, tool: Tool, request: str) -> str:
+    def _refusal(self, tool: Tool, request: str, key: str, off_course: bool) -> str:
         settings = self._run.settings
         if tool.effect and settings.dry_run:
             return f"{tool.name} has an effect outside the workspace, and this is a dry run"
-        if (tool.effect or tool.name in settings.ask_before) and not self.permit(tool.name, request):
+        if tool.effect and off_course:
+            return f"{tool.name}: {OFF_COURSE}"
+        if (tool.effect or tool.name in settings.ask_before) and not self.permit(tool.name, request, key):
             return f"the user refused {tool.name}"
         return ""
 
@@ -94,6 +107,7 @@ class Gate:
         self._run.record(intent)
         if tool.effect:
             self._effects[intent.key] = intent.as_json()
+            self._reads.clear()
         try:
             result, error = self._hide(tool.call(args, kwargs)), ""
         except ToolError as failure:
@@ -103,7 +117,9 @@ class Gate:
             result if tool.effect or len(text := _literal(result)) < LOGGED_CHARACTERS else text[:LOGGED_CHARACTERS]
         )
         self._run.record(ToolAnswered(intent.task, tool.name, intent.key, logged, error))
-        if tool.effect:
+        if tool.effect and _never_ran(tool.name, error):
+            del self._effects[intent.key]
+        elif tool.effect:
             self._effects[intent.key] |= {"result": result, "error": error}
         elif not error:
             self._reads[intent.key] = result
@@ -114,9 +130,16 @@ class Gate:
         """By key: each effect's intent, joined with its outcome if that was logged."""
         effects: dict[str, dict[str, Any]] = {}
         for event in self._run.logged("ToolCalled", "ToolAnswered"):
-            if event.get("program") is not None or event["key"] in effects:
+            if _never_ran(event["tool"], event.get("error", "")):
+                effects.pop(event["key"], None)
+            elif event.get("program") is not None or event["key"] in effects:
                 effects[event["key"]] = effects.get(event["key"], {}) | event
         return effects
+
+
+def _never_ran(tool: str, error: str) -> bool:
+    """Arguments are checked before the function is called, so a repaired program may try again."""
+    return error.startswith(f"wrong arguments for {tool}: ")
 
 
 def _literal(value: Any) -> str:

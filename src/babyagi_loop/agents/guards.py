@@ -15,6 +15,7 @@ from .toolbox import IN_SANDBOX
 from .trials import Trial
 
 SAMPLED_MEMBERS = 200
+_RELATIVE_DATE = re.compile(r"\b(?:today|yesterday|tomorrow|(?:this|last|next|current) (?:week|month|year))", re.I)
 
 
 def program_of(brief: Brief, trial: Trial, before: View, earlier: Sequence[Task], today: date) -> Program:
@@ -26,7 +27,8 @@ def program_of(brief: Brief, trial: Trial, before: View, earlier: Sequence[Task]
             read -= set(item.members)
     # A file that the program found for itself need not be there next time.
     literals = {posixpath.normpath(text) for text in programs.read(trial.code).strings}
-    guards |= {path: _signatures(before, [path]) for path in sorted(read & literals - set(brief.outputs))}
+    named = literals | {item.path for item in brief.inputs if item.required}
+    guards |= {path: _signatures(before, [path]) for path in sorted(read & named - set(brief.outputs))}
     tools = sorted({call.tool for call in trial.calls} | (programs.unknown_names(trial.code) & IN_SANDBOX.keys()))
     stale = _staleness(brief, trial, earlier, today)
     return Program(trial.code, brief.preview, guards, stale, tools, brief.task if brief.follow_up else "")
@@ -64,14 +66,14 @@ def _staleness(brief: Brief, trial: Trial, earlier: Sequence[Task], today: date)
         return f"it holds {value!r}, which comes from the data"
     literals = {*reading.strings, *map(str, reading.numbers)}
     for task in earlier:
-        if task.answer in literals and not wording.says(brief.task, task.answer):
+        if task.answer and task.answer in literals and not wording.says(brief.task, task.answer):
             return f"it holds the result of task {task.id}"
     if any(call.error and not trial.used(call.tool) for call in trial.calls):
         return "it went on without a tool that failed"
     if re.search(rf"\b{today.year}", reading.text) and str(today.year) not in brief.task:
         return "it holds today's date"
-    if re.search(r"\b(?:today|yesterday|tomorrow|(?:this|last|next|current) (?:week|month|year))", brief.prose, re.I):
-        return "" if re.search(r"\b(?:today|now|time)\(", reading.text) else "it does not read today's date"
+    if _RELATIVE_DATE.search(brief.prose) and not re.search(r"\b(?:today|now|time)\(", reading.text):
+        return "it does not read today's date"
     if brief.inputs and not (trial.outcome.read or trial.outcome.seen or "results[" in reading.text):
         return "it reads none of the files that the model was shown"
     return ""

@@ -36,17 +36,16 @@ class PropagationAgent:
     def plan(self) -> list[Task]:
         """The first task, then the objective's own steps. Code can read those, so the model is not asked."""
         run, first = self._run, self._run.settings.first_task
-        texts = [run.objective]
-        if run.mode == "run":
-            if len(steps := wording.steps(run.objective)) >= self._config.propagation.split_from:
-                texts = steps
-            if researched := research.plan(run.objective, self._config):
-                texts = researched
-            elif first:
-                covered = (
-                    is_open_ended(run) or defers_to_first_task(run.objective) or wording.says(first, run.objective)
-                )
-                texts = [first] if covered else [first, *texts]
+        if run.mode != "run":
+            return [Task(1, run.objective)]
+        if researched := research.plan(run.objective, self._config):
+            # Research knows its search and its write-up by their ids.
+            return [*([Task(3, first)] if first else []), *map(Task, (1, 2), researched)]
+        steps = wording.steps(run.objective)
+        texts = steps if len(steps) >= self._config.propagation.split_from else [run.objective]
+        if first:
+            covered = is_open_ended(run) or defers_to_first_task(run.objective) or wording.says(first, run.objective)
+            texts = [first] if covered else [first, *texts]
         return [Task(number, text) for number, text in enumerate(texts, 1)]
 
     def revise(self, task: Task) -> list[Task]:
@@ -56,7 +55,8 @@ class PropagationAgent:
             return queue.edited(tasks, queue.Edits(finish=True), self._is_repeat)
         if task.id == 1 and len(tasks) > 1 and research.topic_of(run.objective):
             readings = enumerate(research.readings(run.objective, task, self._config), len(tasks) + 1)
-            return [tasks[0], *(Task(number, text, proposed=True) for number, text in readings), *tasks[1:]]
+            place = [other.id for other in tasks].index(task.id) + 1
+            return [*tasks[:place], *(Task(number, text, proposed=True) for number, text in readings), *tasks[place:]]
         if not (is_open_ended(run) or (settings.review_after == "every" and len(tasks) > 1)):
             return tasks
         (reply,) = run.generate(self._model(), [self._request(task)])
@@ -112,4 +112,4 @@ class PropagationAgent:
             return set(re.findall(r"\S*\d\S*|\w+\.\w+", task.lower().rstrip(".")))
 
         alike = [other for other in others if particulars(other) == particulars(text)]
-        return max(self._memory.similarities(text, alike), default=0) >= self._config.propagation.repeat_similarity
+        return bool(alike) and max(self._memory.similarities(text, alike)) >= self._config.propagation.repeat_similarity

@@ -57,8 +57,8 @@ def edited(queue: Sequence[Task], edits: Edits, is_repeat: Callable[[str, list[s
     waiting = [task for task in waiting if task not in dropped]
     next_id, texts = max((task.id for task in queue), default=0) + 1, [task.text for task in queue]
     for text in () if edits.finish else edits.add:
-        text = " ".join(text.split())[:MAX_TASK_CHARACTERS]
-        if text and not is_repeat(text, texts):
+        text = "".join(filter(str.isprintable, " ".join(text.split())))[:MAX_TASK_CHARACTERS].strip()
+        if text and text not in texts and not is_repeat(text, texts):
             waiting.append(Task(next_id, text, proposed=True))
             next_id, texts = next_id + 1, [*texts, text]
     waiting.sort(

@@ -71,10 +71,12 @@ class RecipeBook:
     def _is_intact(self, step: Step) -> bool:
         """Whether its one-shot is there, and holds a program that we put there. A user's edit outranks a replay."""
         shot = self._shelf.get(step.one_shot)
-        return shot is not None and (shot.seal == step.seal or shot.seal in self._seals(shot.name))
+        return shot is not None and (shot.seal == step.seal or {shot.seal, step.seal} <= self._seals(shot.name))
 
     def _seals(self, name: str) -> set[str]:
-        return {step.seal for recipe in self._recipes.using(name) for step in recipe.steps if step.one_shot == name}
+        """Of the programs that we have put in this one-shot."""
+        steps = (step for recipe in self._recipes.using(name) for step in recipe.steps if step.one_shot == name)
+        return {OneShot(name, step.text, step.program.code).seal for step in steps}
 
     def _keep(self, shot: OneShot) -> OneShot:
         """Write the one-shot, unless a learned one does a like task with the same program but for its literals."""

@@ -1,14 +1,19 @@
 """Find the program in a model's reply."""
 
 import ast
+import json
 import re
-import textwrap
 import warnings
+from collections.abc import Iterator
+
+from ..memory.oneshots import program
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?:(?!```).)*?</think>", re.DOTALL)
 _FENCE = re.compile(r"^([ \t]*)(?:[^`\n]*:[ \t]*)?(`{3,})[ \t]*(\w*)[ \t]*\n", re.MULTILINE)
-_OBSERVATION = re.compile(r"^(?:Observation|Output|Result|Final Answer):", re.MULTILINE)
-_LABEL = re.compile(r"^(?:Thought:.*\n|Action(?: Input)?:[ \t]*(?:python\w*)?\s*)", re.MULTILINE | re.IGNORECASE)
+_OBSERVATION = re.compile(r"^(?:Observation|Final Answer|(?:Output|Result)(?!:[\w\[\], ]+=)):", re.MULTILINE)
+_ACTION = re.compile(r"^Action:[ \t]*(?:(.*)\n+Action Input:)?|^Action Input:", re.MULTILINE | re.IGNORECASE)
+_THOUGHT = re.compile(r"\A(?:\s*Thought:.*)+", re.IGNORECASE)
+_RUNS_CODE = re.compile(r"python|code|repl|exec|run|program", re.IGNORECASE)
 
 
 def parse(code: str) -> ast.Module | None:
@@ -24,7 +29,7 @@ def program_in(reply: str) -> str | None:
     reply = _THINKING.sub("", reply.replace("\r\n", "\n"))
     if block := _block(reply):
         return block[0] or None
-    bare = textwrap.dedent(_LABEL.sub("", _OBSERVATION.split(reply)[0])).strip().strip("`")
+    bare = _acted(_unobserved(reply))
     tree = parse(bare)
     # "Sorry" and "53" parse too.
     return (
@@ -34,15 +39,42 @@ def program_in(reply: str) -> str | None:
 
 def is_complete(reply: str) -> bool:
     """Whether a program has ended. Whatever followed would be the model's guess at its output."""
-    if "`" not in reply[-8:] and ":" not in reply[-3:]:
+    # This runs at every token.
+    if "`" not in reply[-8:] and not _OBSERVATION.match(reply.rstrip("\n").rpartition("\n")[2]):
         return False
     reply = _THINKING.sub("", reply)
-    block = _block(reply)
-    return block[1] if block else "\nObservation:" in reply
+    if block := _block(reply):
+        return block[1]
+    return any(match[0] == "Observation:" and match.start() for match in _observations(reply))
+
+
+def _observations(text: str) -> Iterator[re.Match[str]]:
+    return (match for match in _OBSERVATION.finditer(text) if not _ends_in_string(text[: match.start()]))
+
+
+def _unobserved(text: str) -> str:
+    return text[: next((match.start() for match in _observations(text)), None)]
+
+
+def _acted(reply: str) -> str:
+    """Unfenced code, or ReAct's action as code. Its input may be a program, or a tool's arguments, bare or in JSON."""
+    action = _ACTION.search(reply)
+    text = reply[action.end() :].lstrip(" ") if action else _THOUGHT.sub("", reply)
+    text = program(text).strip("`")
+    if not action:
+        return text
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError):
+        given = text
+    if (name := (action[1] or "").strip()).isidentifier() and not _RUNS_CODE.match(name):
+        return f"print({name}({'**' if isinstance(given, dict) else ''}{given!r}))"
+    code = next(iter(given.values()), "") if isinstance(given, dict) else given
+    return re.sub(r"(?i)\Apython\w*\n", "", code) if isinstance(code, str) else ""
 
 
 def _block(reply: str) -> tuple[str, bool] | None:
-    """The first Python block, and whether it is closed."""
+    """The first Python block, and whether it has ended: at its fence, or at an observation."""
     position = 0
     while fence := _FENCE.search(reply, position):
         closing = re.compile(rf"^[ \t]*{fence[2]}`*|{fence[2]}[ \t]*$", re.MULTILINE)
@@ -53,10 +85,8 @@ def _block(reply: str) -> tuple[str, bool] | None:
         for end in [*ends, None]:
             lines = reply[fence.end() : end.start() if end else None].split("\n")
             code = "\n".join(line.removeprefix(fence[1]) for line in lines)
-            if not end:
-                return textwrap.dedent(code if parse(code) else _OBSERVATION.split(code)[0]).strip(), False
-            if not _ends_in_string(code):
-                return textwrap.dedent(code).strip(), True
+            if (unobserved := _unobserved(code)) != code or not (end and _ends_in_string(code)):
+                return program(unobserved), bool(end) or unobserved != code
     return None
 
 

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -30,6 +31,7 @@ class Runner:
     ) -> None:
         self._run, self._sandbox, self._packages, self._review = run, sandbox, packages, review
         self.toolbox, self.gate = toolbox, gate
+        self._supplied: set[str] = set()
 
     def attempt(self, code: str, task: Task, view: View, results: Sequence[Task], state: Mapping[str, Any]) -> Trial:
         """Run a task's program, with the user's leave where that is wanted."""
@@ -99,11 +101,14 @@ class Runner:
         if not (missing := _NO_MODULE.search(trial.outcome.error or "")):
             return False
         run, name = self._run, distribution_for(missing[1])
-        # A small model invents module names, and anyone can publish a package under such a name.
-        users_choice = run.script is not None or any(word.lower() in task.text.lower() for word in (missing[1], name))
-        unasked = "add_package" in run.settings.allow or not self.gate.can_decide("add_package")
-        if name in self._packages.names() or run.settings.dry_run or (unasked and not users_choice):
+        if name in {*self._supplied, *self._packages.names(), *sys.stdlib_module_names} or run.settings.dry_run:
             return False
+        # A small model invents module names, and anyone can publish a package under such a name.
+        named = re.search(rf"(?<![\w/.-])(?:{missing[1]}|{name})(?![\w/-]|\.\w)", task.text, re.IGNORECASE)
+        unasked = "add_package" in run.settings.allow or not self.gate.can_decide("add_package")
+        if unasked and run.script is None and (task.proposed or not named):
+            return False
+        self._supplied.add(name)
         if not self.gate.permit("add_package", f'add_package("{name}") from PyPI, for {missing[0]}'):
             return False
         try:

@@ -16,7 +16,8 @@ from filelock import FileLock
 from ..errors import Error, SetupError
 from .embedder import Embedder
 
-Kind = Literal["one-shots", "results", "notes"]
+Kind = Literal["one-shots", "references", "results", "notes"]
+"""A reference is a one-shot that is no example."""
 T = TypeVar("T")
 FORMAT = 1
 
@@ -52,6 +53,16 @@ class Index:
         """The caller's account of what is indexed. It is saved with each write, and emptied with the index."""
         notes: dict[str, Any] = self._state["notes"]
         return notes
+
+    @property
+    def ledger(self) -> dict[str, Any]:
+        """As `notes`, for what is too long to read at every use. Setting it saves it."""
+        path = self._folder / "ledger.json"
+        return dict(json.loads(path.read_text())) if path.exists() else {}
+
+    @ledger.setter
+    def ledger(self, ledger: dict[str, Any]) -> None:
+        _write(self._folder / "ledger.json", ledger)
 
     def use(self, work: Callable[[], T]) -> T:
         """Do `work`, the only place where the other methods may be called. A damaged index is emptied first."""
@@ -96,6 +107,9 @@ class Index:
             batch = ids[start : start + size]
             documents = [texts[id_].encode(errors="replace").decode() for id_ in batch]
             collection.upsert(batch, self._embedder.embed(documents), documents=documents)
+        self.note(**notes)
+
+    def note(self, **notes: Any) -> None:
         self.notes.update(notes)
         self._save()
 
@@ -124,9 +138,13 @@ class Index:
         )
 
     def _save(self) -> None:
-        draft = self._stamp.with_suffix(".new")
-        draft.write_text(json.dumps(self._state))
-        draft.replace(self._stamp)
+        _write(self._stamp, self._state)
+
+
+def _write(path: Path, value: object) -> None:
+    draft = path.with_suffix(".new")
+    draft.write_text(json.dumps(value))
+    draft.replace(path)
 
 
 def _connect(folder: Path) -> Any:

@@ -2,18 +2,26 @@
 
 import ast
 import hashlib
+import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import secrets
+import textwrap
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from ..errors import UsageError
+from ..errors import SetupError, UsageError
 
 MAX_BYTES = 200_000
+MAX_INNER_FENCES = 100
+_TOO_LARGE = f"it is larger than {MAX_BYTES // 1000} kB"
+_SUFFIXES = (".md", ".MD")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*\n", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^#[ \t]+(\S.*)$", re.MULTILINE)
 _FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*(?:python3?|py)[ \t]*\n", re.IGNORECASE | re.MULTILINE)
@@ -32,6 +40,10 @@ class OneShot:
     """What the model would be shown of the files that the task names."""
     tools: Sequence[str] = ()
     """The tools that it shows how to use. "*" stands for any tool of the user's."""
+    lacks: Sequence[str] = ()
+    """What its program needs and the sandbox has not. With any, it can be looked up but is no example."""
+    other: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The rest of its front matter."""
 
     @property
     def origin(self) -> Origin:
@@ -40,13 +52,16 @@ class OneShot:
 
     @property
     def seal(self) -> str:
-        return hashlib.sha256(self.code.strip().encode()).hexdigest()[:16]
+        return hashlib.sha256(self.code.strip().encode(errors="replace")).hexdigest()[:16]
 
     def markdown(self) -> str:
-        fields = {name: value for name, value in (("files", self.files), ("tools", list(self.tools))) if value}
+        known = (("files", self.files), ("tools", list(self.tools)), ("lacks", list(self.lacks)))
+        fields = {**self.other, **{name: value for name, value in known if value}}
         front = f"---\n{yaml.dump(fields, Dumper=_Dumper, allow_unicode=True)}---\n" if fields else ""
+        # A block in the prose must not pass for the program.
+        prose = _FENCE.sub(r" \g<0>", f"{self.prose}\n".replace("\r", "")).rstrip()
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", self.code)))
-        parts = [f"# {' '.join(self.task.split())}", self.prose, f"{fence}python\n{self.code.strip()}\n{fence}\n"]
+        parts = [f"# {' '.join(self.task.split())}", prose, f"{fence}python\n{self.code.strip()}\n{fence}\n"]
         return front + "\n\n".join(filter(None, parts))
 
 
@@ -57,49 +72,120 @@ class _Dumper(yaml.SafeDumper):
 
 def parse(name: str, text: str) -> OneShot:
     """Raises ValueError, saying what is wrong."""
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise ValueError(_TOO_LARGE)
     front = _FRONT_MATTER.match(text)
     try:
         fields = yaml.safe_load(front[1]) or {} if front else {}
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError("its front matter is not valid YAML") from error
-    if not isinstance(fields, dict) or not isinstance(fields.get("files", ""), str):
-        raise ValueError("its front matter must be `key: value` lines, and `files` must be text")
-    tools = fields.get("tools") or []
-    tools = re.findall(r"[\w*]+", tools) if isinstance(tools, str) else tools
-    if not isinstance(tools, list) or not all(isinstance(tool, str) for tool in tools):
-        raise ValueError("`tools` in its front matter must be a list of names")
     body = text[front.end() :] if front else text
     if not (fence := _FENCE.search(body)):
         raise ValueError("it has no ```python block")
     if not (heading := _HEADING.search(body, 0, fence.start())):
         raise ValueError("it has no `# heading` with the task above the program")
     # The first closing fence with a whole program before it: an earlier one lies inside a string.
-    problem = "its ```python block is not closed"
-    for end in re.compile(rf"^{fence[1]}[ \t]*$", re.MULTILINE).finditer(body, fence.end()):
-        code = body[fence.end() : end.start()].strip()
+    problem = ValueError("its ```python block is not closed")
+    ends = re.compile(rf"^{fence[1]}[ \t]*$", re.MULTILINE).finditer(body, fence.end())
+    for end in itertools.islice(ends, MAX_INNER_FENCES + 1):
         try:
-            if not ast.parse(code).body:
-                raise ValueError("there is no statement")
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            problem = f"its program does not parse: {error}"
+            tree(code := program(body[fence.end() : end.start()]))
+        except ValueError as error:
+            problem = error
             continue
         prose = f"{body[heading.end() : fence.start()].strip()}\n{body[end.end() :].strip()}".strip()
-        return OneShot(name, heading[1].strip(), code, prose, fields.get("files", "").strip(), tuple(tools))
-    raise ValueError(problem)
+        return with_front_matter(OneShot(name, heading[1].strip(), code, prose), fields)
+    raise problem
+
+
+def with_front_matter(shot: OneShot, fields: object) -> OneShot:
+    """Raises ValueError, saying what is wrong."""
+    if not isinstance(fields, dict) or not isinstance(files := fields.get("files") or "", str):
+        raise ValueError("its front matter must be `key: value` lines, and `files` must be text")
+
+    def names(key: str) -> tuple[str, ...]:
+        found = fields.get(key) or []
+        found = re.findall(r"[\w.*]+", found) if isinstance(found, str) else found
+        if not isinstance(found, list) or not all(isinstance(name, str) for name in found):
+            raise ValueError(f"`{key}` in its front matter must be a list of names")
+        return tuple(found)
+
+    other = {key: value for key, value in fields.items() if key not in ("files", "tools", "lacks")}
+    return replace(shot, files=files.strip(), tools=names("tools"), lacks=names("lacks"), other=other)
+
+
+def program(code: str) -> str:
+    """Without the margin of code that was pasted from inside a class or a list."""
+    return (textwrap.dedent(code) if code.lstrip("\n")[:1].isspace() else code).strip()
+
+
+def tree(code: str) -> ast.Module:
+    """Raises ValueError for code that is no program."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if not (parsed := ast.parse(code)).body:
+                raise ValueError("there is no statement")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise ValueError(f"its program does not parse: {str(error).replace('<unknown>, ', '')}") from error
+    return parsed
 
 
 def read(name: str, path: Path) -> OneShot:
     """Raises ValueError, saying what is wrong."""
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES // 1000} kB")
+            raise ValueError(_TOO_LARGE)
         return parse(name, path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise ValueError(f"it cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise ValueError("it is not UTF-8 text") from error
 
 
 def slug(task: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", task.lower()))[:48].strip("-") or "task"
+
+
+class File(NamedTuple):
+    path: str
+    modified: int
+    size: int
+
+
+@dataclass
+class Listing:
+    files: dict[str, File] = field(default_factory=dict)
+    """By the one-shot's name."""
+    folders: dict[str, int] = field(default_factory=dict)
+    """When each was last changed, as of just before it was listed."""
+
+    def has_same_names(self) -> bool:
+        """Whether no file has since come, gone or been replaced. One may still have been written to in place."""
+        return all(_modified(folder) == modified for folder, modified in self.folders.items())
+
+
+def scan(folder: Path, prefix: str = "") -> Listing:
+    """The Markdown files below a folder, hidden ones aside. Paths stay strings, which are far cheaper to make."""
+    listing, pending = Listing(), [(str(folder), prefix)]
+    while pending:
+        path, prefix = pending.pop()
+        listing.folders[path] = _modified(path)
+        with suppress(OSError), os.scandir(path) as entries:
+            for entry in (entry for entry in entries if not entry.name.startswith(".")):
+                with suppress(OSError):
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append((entry.path, f"{prefix}{entry.name}/"))
+                    elif entry.name.endswith(_SUFFIXES) and entry.is_file():
+                        status = entry.stat()
+                        listing.files[prefix + entry.name[:-3]] = File(entry.path, status.st_mtime_ns, status.st_size)
+    return listing
+
+
+def _modified(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
 
 
 class Shelf:
@@ -109,21 +195,38 @@ class Shelf:
         self.folder, self._starters = folder, starters
         self._forgotten = folder / "forgotten-starters.txt"
 
-    def paths(self) -> dict[str, Path]:
-        paths = {f"starter/{name}": path for name, path in _markdown_files(self._starters)}
-        paths |= dict(_markdown_files(self.folder))
-        forgotten = self._forgotten.read_text().splitlines() if self._forgotten.exists() else []
-        return {name: paths[name] for name in sorted(paths.keys() - set(forgotten))}
+    def listing(self) -> Listing:
+        own, shipped = scan(self.folder), scan(self._starters, "starter/")
+        if self.folder / "starter" == self._starters:
+            own.files = {name: file for name, file in own.files.items() if name not in shipped.files}
+        forgotten = self._forgotten_names()
+        own.files |= {
+            name: file for name, file in shipped.files.items() if not (name in forgotten or name in own.files)
+        }
+        own.folders |= shipped.folders
+        return own
+
+    def path(self, name: str) -> Path | None:
+        """Of the one-shot of exactly this name."""
+        if re.search(r"(?:^|/)(?:[./]|$)|\0", name):
+            return None
+        folders = [self.folder, *([self._starters.parent] if name.startswith("starter/") else [])]
+        for path in (folder / f"{name}{suffix}" for folder in folders for suffix in _SUFFIXES):
+            if os.path.isfile(path):
+                return None if path.is_relative_to(self._starters) and name in self._forgotten_names() else path
+        return None
 
     def find(self, name: str) -> tuple[str, Path]:
         """By its full name, or by the end of it."""
-        paths, wanted = self.paths(), name.removesuffix(".md")
-        matches = [wanted] if wanted in paths else [full for full in paths if full.endswith(f"/{wanted}")]
+        if path := self.path(wanted := name.removesuffix(".md")):
+            return wanted, path
+        files = self.listing().files
+        matches = sorted(full for full in files if full.endswith(f"/{wanted}"))
         if len(matches) > 1:
             raise UsageError(f"{name} could be {' or '.join(matches)}. Give the full name.")
         if not matches:
             raise UsageError(f"There is no one-shot named {name}. `memory list` names them.")
-        return matches[0], paths[matches[0]]
+        return matches[0], Path(files[matches[0]].path)
 
     def read(self, name: str) -> OneShot:
         name, path = self.find(name)
@@ -134,30 +237,31 @@ class Shelf:
 
     def get(self, name: str) -> OneShot | None:
         """The one-shot of exactly this name, if it is there and whole."""
-        own = self.folder / f"{name}.md"
         try:
-            return read(name, own if own.exists() else self._starters.parent / f"{name}.md")
+            return read(name, path) if (path := self.path(name)) else None
         except ValueError:
             return None
 
     def write(self, name: str, text: str) -> None:
-        path = self.folder / f"{name}.md"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        draft.write_text(text, encoding="utf-8", errors="replace")
-        draft.replace(path)
+        path = self.path(name)
+        _replace(path if path and path.is_relative_to(self.folder) else self.folder / f"{name}.md", text)
 
     def remove(self, name: str, path: Path) -> None:
-        if path.is_relative_to(self._starters):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with self._forgotten.open("a") as listing:
-                listing.write(f"{name}\n")
-        else:
+        """A shipped file stays where it is, and is hidden."""
+        if not path.is_relative_to(self._starters):
             path.unlink()
+        if self.path(name):
+            _replace(self._forgotten, "".join(f"{other}\n" for other in sorted({*self._forgotten_names(), name})))
+
+    def _forgotten_names(self) -> set[str]:
+        return set(self._forgotten.read_text(encoding="utf-8").splitlines()) if self._forgotten.exists() else set()
 
 
-def _markdown_files(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in folder.rglob("*.[mM][dD]"):
-        name = path.relative_to(folder).with_suffix("").as_posix()
-        if "/." not in f"/{name}" and path.is_file():
-            yield name, path
+def _replace(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{secrets.token_hex(8)}")
+        draft.write_text(text, encoding="utf-8", errors="replace")
+        draft.replace(path)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}. Check its folder and the free space.") from error

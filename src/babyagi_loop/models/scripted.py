@@ -1,5 +1,6 @@
 """A model that says what a test tells it to."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -9,13 +10,18 @@ from .protocol import Message, OnText, Reply, Request
 class ScriptedModel:
     """Gives `replies` in order, then repeats the last. A reply may be a function of the prompt's text.
 
-    `prompts` records each prompt, as text, and `images` its images. Four characters count as one token.
+    `prompts` records each prompt, as text, and `images` its images. Four characters count as one token. As with a
+    real model, a reply is stopped where the agent has all that it wants.
     """
 
-    name = "scripted"
-
-    def __init__(self, *replies: str | Callable[[str], str], context: int = 4096, sees_images: bool = False) -> None:
-        self.sees_images = sees_images
+    def __init__(
+        self,
+        *replies: str | Callable[[str], str],
+        context: int = 4096,
+        sees_images: bool = False,
+        name: str = "scripted",
+    ) -> None:
+        self.name, self.sees_images = name, sees_images
         self.images: list[tuple[Path, ...]] = []
         self.prompts: list[str] = []
         self._replies = replies or ("",)
@@ -32,6 +38,7 @@ class ScriptedModel:
             self.prompts.append(prompt)
             self.images.append(tuple(image for message in request.messages for image in message.images))
             text = request.before_stop(reply if isinstance(reply, str) else reply(prompt))
+            text = next(filter(request.complete, itertools.accumulate(text.splitlines(keepends=True))), text)
             on_text(index, text)
             replies.append(Reply(text, len(prompt) // 4, len(text) // 4))
         return replies
