@@ -37,9 +37,23 @@ def describe(choice: Choice, cache: Path | None = None) -> str:
     return f"{name}, on this machine"
 
 
+def is_served(choice: Choice) -> bool:
+    return _parse(choice)[0] in SERVERS
+
+
+def at_hand(choice: Choice, cache: Path) -> bool:
+    """Whether `fetch` would download and convert nothing. It makes no connection."""
+    kind, name = _parse(choice)
+    if kind in SERVERS:
+        return True
+    if kind == "hf" or weights.needs_transformers(name, cache):
+        return os.path.isdir(os.path.expanduser(name)) or weights.has_snapshot(name, cache)
+    return weights.has_weights(name, cache) and (not choice.mmproj or weights.has_weights(choice.mmproj, cache))
+
+
 def fetch(choice: Choice, cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> None:
     """Do all the slow set-up. Once it is done, this is quick and makes no connection."""
-    if _parse(choice)[0] not in SERVERS:
+    if not is_served(choice):
         _files(choice, cache, notify, offer)
 
 

@@ -39,6 +39,16 @@ def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Ca
         ) from error
 
 
+def has_weights(model: str | None, cache: Path) -> bool:
+    """Whether `resolve_weights` would download and convert nothing."""
+    name = model or default_name(cache)
+    return bool(_found(name, cache) or (not model and name == SMALL and _found(f"{SMALL}-GGUF", cache)))
+
+
+def has_snapshot(repo: str, cache: Path) -> bool:
+    return (hub.folder_for(repo, cache) / "snapshot").exists()
+
+
 def default_name(cache: Path | None) -> str:
     choice = cache and cache / "models" / "default"
     return LARGE if choice and choice.exists() and choice.read_text() == LARGE else SMALL
@@ -55,7 +65,7 @@ def snapshot(repo: str, cache: Path, notify: Notify) -> Path:
     if not re.fullmatch(f"{_WORD}/{_WORD}", repo, re.ASCII):
         raise SetupError(f"There is no model at {repo!r}. Name a folder, or a Hugging Face model as owner/repo.")
     link = hub.folder_for(repo, cache) / "snapshot"
-    if not link.exists():
+    if not has_snapshot(repo, cache):
         revision, files = hub.listing(repo)
         # A `consolidated` file is a second copy of the weights, for another library.
         names = [name for name in files if _SNAPSHOT.fullmatch(name) and not name.startswith("consolidated")]
@@ -98,23 +108,42 @@ def _suits_large() -> bool:
 
 
 def _named(model: str, cache: Path, notify: Notify) -> Path:
-    path = Path(os.path.expanduser(model)).absolute()
+    if found := _found(model, cache):
+        return found
+    if (path := _as_path(model)).is_dir():
+        return _convert_folder(path, cache, notify)
+    repo, file = _hub_name(model)
+    return _fetch_gguf(repo, file, cache, notify) if file else _from_repo(repo, cache, notify)
+
+
+def _found(model: str, cache: Path) -> Path | None:
+    """The GGUF, if that takes no download and no conversion."""
+    path = _as_path(model)
     if path.is_dir():
-        return _ready(path) or _convert_folder(path, cache, notify)
+        return _ready(path) or _ready(_conversion_of(path, cache).parent)
     if path.is_file():
-        with path.open("rb") as file:
-            if file.read(4) != b"GGUF":
+        with path.open("rb") as header:
+            if header.read(4) != b"GGUF":
                 raise SetupError(f"{path} is not a GGUF file. For safetensors, name the folder that holds them.")
         return path
+    repo, file = _hub_name(model)
+    if not file:
+        return _ready(hub.folder_for(repo, cache))
+    return first if (first := hub.folder_for(repo, cache) / _parts(file)[0]).exists() else None
+
+
+def _as_path(model: str) -> Path:
+    return Path(os.path.expanduser(model)).absolute()
+
+
+def _hub_name(model: str) -> tuple[str, str | None]:
     name = _HUB_NAME.fullmatch(model)
     if not name or name["repo"].endswith(".gguf"):
         raise SetupError(
             f"There is no model at {model!r}. Name a GGUF file, a folder of safetensors, "
             "or a Hugging Face model as owner/repo or owner/repo/file.gguf."
         )
-    if name["file"]:
-        return _fetch_gguf(name["repo"], name["file"], cache, notify)
-    return _ready(hub.folder_for(name["repo"], cache)) or _from_repo(name["repo"], cache, notify)
+    return name["repo"], name["file"]
 
 
 def _pick(names: Iterable[str]) -> str | None:
@@ -134,11 +163,13 @@ def _ready(folder: Path) -> Path | None:
     return folder / name if name else None
 
 
+def _parts(file: str) -> list[str]:
+    count = int(part[2]) if (part := _PART.search(file)) else 0
+    return [_PART.sub(f"-{n:05}-of-{count:05}.gguf", file) for n in range(1, count + 1)] or [file]
+
+
 def _fetch_gguf(repo: str, file: str, cache: Path, notify: Notify) -> Path:
-    names = [file]
-    if part := _PART.search(file):
-        names = [_PART.sub(f"-{n:05}-of-{part[2]}.gguf", file) for n in range(1, int(part[2]) + 1)] or names
-    return hub.fetch(repo, names, cache=cache, notify=notify)[0]
+    return hub.fetch(repo, _parts(file), cache=cache, notify=notify)[0]
 
 
 def _from_repo(repo: str, cache: Path, notify: Notify) -> Path:
@@ -166,22 +197,25 @@ def _from_repo(repo: str, cache: Path, notify: Notify) -> Path:
     return target
 
 
-def _convert_folder(folder: Path, cache: Path, notify: Notify) -> Path:
+def _conversion_of(folder: Path, cache: Path) -> Path:
     folder = folder.resolve()
     if not any(folder.glob("*.safetensors")):
         raise SetupError(f"{folder} holds neither a Q4_K_M GGUF nor safetensors. Name the model's file or folder.")
     # A model that is trained further in the same folder is another model.
     files = sorted(file for file in folder.iterdir() if file.suffix in (".safetensors", ".json", ".jinja"))
     state = [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    target = cache / "models" / f"local-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
-    target /= f"{folder.name}-Q4_K_M.gguf"
-    if not target.exists():
-        from babyagi_loop.models import convert
+    digest = hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+    return cache / "models" / f"local-{digest}" / f"{folder.name}-Q4_K_M.gguf"
 
-        checkpoint = convert.describe(folder, folder.name)
-        with _lock(target, notify):
-            if not target.exists():
-                convert.convert(checkpoint, target, notify)
+
+def _convert_folder(folder: Path, cache: Path, notify: Notify) -> Path:
+    from babyagi_loop.models import convert
+
+    folder, target = folder.resolve(), _conversion_of(folder, cache)
+    checkpoint = convert.describe(folder, folder.name)
+    with _lock(target, notify):
+        if not target.exists():
+            convert.convert(checkpoint, target, notify)
     return target
 
 
