@@ -34,23 +34,28 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path != "/v1/chat/completions":
             return self.send_error(404)
-        events = [
-            {"choices": [{"index": 0, "delta": {"content": self.server.reply_to(body)}}]},
-            {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]},
-            {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7}},
-        ]
+        reply = self.server.reply_to(body)
         with suppress(ConnectionError):
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+            for piece in [reply] if isinstance(reply, str) else reply:
+                self._send(choices=[{"index": 0, "delta": {"content": piece}}])
+            self._send(choices=[{"index": 0, "delta": {}, "finish_reason": "stop"}])
+            self._send(choices=[], usage={"prompt_tokens": 11, "completion_tokens": 7})
+
+    def _send(self, **event):
+        self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, *arguments):
         pass
 
 
 class ModelServer(ThreadingHTTPServer):
-    """Gives `replies` in turn, and the last for ever. One may be a function of the prompt's text, and may block."""
+    """Gives `replies` in turn, and the last for ever.
+
+    One may be a function of the prompt's text, which may block, or yield its reply in pieces.
+    """
 
     def __init__(self, *replies):
         super().__init__(("127.0.0.1", 0), _Handler)

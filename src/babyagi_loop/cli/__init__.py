@@ -1,6 +1,7 @@
 """The command line. Each command is a thin layer over `Agent`."""
 
 import gc
+import io
 import signal
 import sys
 from types import FrameType
@@ -14,6 +15,10 @@ def main() -> None:
     # Imports make some 200,000 objects that live to the end. Searching them for garbage, while they are made and
     # again at exit, would take a quarter of a replay's time.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    else:  # It was closed.
+        sys.stdin = io.StringIO()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, _interrupt)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.

@@ -35,7 +35,7 @@ def chat(
             raise UsageError("There is no conversation to continue. `chat` starts one.")
         if after:
             say(f"Going on from {after}: {one_line(agent.show(after).objective)}", "dim")
-        for message in _typed(load_settings().state / "chat-history") if can_ask() else sys.stdin or ():
+        for message in _typed(load_settings().state / "chat-history") if can_ask() else sys.stdin:
             if message.strip().lower() in FAREWELLS:
                 break
             if not message.strip():
@@ -65,8 +65,14 @@ def _typed(history: Path) -> Iterator[str]:
         try:
             # Line editing draws on stdout, which must hold only answers if it is a file.
             message = input("> ") if is_terminal(sys.stdout) else reply(">")
-        except (EOFError, KeyboardInterrupt):
+        except EOFError:
             return say("")
-        yield message
+        except KeyboardInterrupt:
+            say("")
+            # The buffer of an untouched prompt still holds the last line that was entered, with its newline.
+            if (typed := readline.get_line_buffer()) and not typed.endswith("\n"):
+                continue
+            return
         with suppress(OSError):
             readline.write_history_file(history)
+        yield message

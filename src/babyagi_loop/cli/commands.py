@@ -57,6 +57,8 @@ def dispatch(arguments: list[str]) -> int:
         raise KeyboardInterrupt from None
     except typer.TyperException as error:
         message = str(getattr(error, "format_message", error.__str__)())
+        if "unexpected extra argument" in message and words[0] in ("run", "ask"):
+            message = f"{message.rstrip('.')}. Put the whole objective in quotes, and a command before its flags"
         cure = f" See `{' '.join([program(), *words[:depth]])} --help`."
         raise UsageError(message if "\n" in message else message.rstrip(".") + "." + cure) from None
 

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from ..records import Result
 
 
-def report(agent: "Agent", result: "Result", as_json: bool) -> int:
+def report(agent: "Agent", result: "Result", as_json: bool, detached: bool = False) -> int:
     """The answer, or with `as_json` the whole object, goes to stdout. Returns the exit code for its status."""
+    left = detached and result.status in ("queued", "running", "waiting")
     for line in story.diff(held) if (held := held_back(agent, result)) else ():
         (say if as_json else write)(*line)
     told = result.as_json()
@@ -20,15 +21,15 @@ def report(agent: "Agent", result: "Result", as_json: bool) -> int:
         say(*line)
     if result.status == "stopped":
         say(f"`{program()} resume {result.run}` goes on from here.")
-    if result.status == "queued":
+    if left:
         _say_who_takes(agent, result)
     if as_json:
         write(json.dumps(told))
-    elif text := result.run if result.status == "queued" else result.answer:
+    elif text := result.run if detached else result.answer:
         write(text.removesuffix("\n"), "bold")
     if result.status == "unconfirmed":
         return int(bool(agent._parts.runs.get(result.run).settings.get("strict")))
-    return int(result.status not in ("done", "queued"))
+    return int(result.status != "done" and not left)
 
 
 def held_back(agent: "Agent", result: "Result") -> str:

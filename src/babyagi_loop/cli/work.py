@@ -13,7 +13,7 @@ from .output import is_terminal, program
 from .results import report
 from .session import open_agent, reply
 
-MAX_SCRIPT_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 1_000_000
 Words = typer.Argument(metavar="OBJECTIVE", help="In quotes. By default OBJECTIVE from .env; else you are asked.")
 
 
@@ -27,7 +27,7 @@ def run(
     """Work through an objective."""
     objective = _objective() if objective is None else objective
     with open_agent(**settings) as agent:
-        raise typer.Exit(report(agent, agent.run(objective, detach=detach), as_json))
+        raise typer.Exit(report(agent, agent.run(objective, detach=detach), as_json, detach))
 
 
 @run_flags()
@@ -39,7 +39,7 @@ def ask(
 ) -> None:
     """Do one task, with no planning."""
     with open_agent(**settings) as agent:
-        raise typer.Exit(report(agent, agent.ask(question, detach=detach), as_json))
+        raise typer.Exit(report(agent, agent.ask(question, detach=detach), as_json, detach))
 
 
 @run_flags()
@@ -50,40 +50,48 @@ def try_script(
     as_json: Json = False,
 ) -> None:
     """Run a script of your own in the sandbox, with the tools."""
-    try:
-        with sys.stdin if script == "-" else tokenize.open(script) as file:
-            code = file.read(MAX_SCRIPT_CHARACTERS + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read {script}: {error.strerror}. Name a Python file.") from None
-    except (SyntaxError, ValueError):
-        raise UsageError(f"{script} is not UTF-8 text. Save it as that, or declare its coding.") from None
-    if len(code) > MAX_SCRIPT_CHARACTERS:
-        raise UsageError(f"{script} is over {MAX_SCRIPT_CHARACTERS:,} characters. Put its data in the workspace.")
+    name, code = ("script", _piped()) if script == "-" else (Path(script).name, _read(script))
+    if len(code) > MAX_CHARACTERS:
+        raise UsageError(f"{name} is over {MAX_CHARACTERS:,} characters. Put its data in the workspace.")
     with open_agent(**settings) as agent:
-        name = "script" if script == "-" else Path(script).name
-        raise typer.Exit(report(agent, agent.try_script(code, name, detach=detach), as_json))
+        raise typer.Exit(report(agent, agent.try_script(code, name, detach=detach), as_json, detach))
 
 
 @run_flags("first_task", "workspace", "image")
 def resume(settings: dict[str, Any], run: Latest = None, detach: Detach = False, as_json: Json = False) -> None:
     """Go on with a stopped run, on new budgets."""
     with open_agent(**settings) as agent:
-        raise typer.Exit(report(agent, agent.resume(run, detach=detach), as_json))
+        raise typer.Exit(report(agent, agent.resume(run, detach=detach), as_json, detach))
 
 
 def approve(run: Run, detach: Detach = False, as_json: Json = False) -> None:
     """Grant what a waiting run asks for, and go on with it."""
     with open_agent() as agent:
-        raise typer.Exit(report(agent, agent.approve(run, detach=detach), as_json))
+        raise typer.Exit(report(agent, agent.approve(run, detach=detach), as_json, detach))
 
 
 def _objective() -> str:
     from ..settings import load_settings
 
-    if stored := load_settings().objective:
-        return stored
+    if (settings := load_settings()).objective:
+        return settings.objective
     if is_terminal(sys.stdin):
         return reply("What is the objective?")
-    if sys.stdin and (piped := sys.stdin.read()).strip():
+    if (piped := _piped()).strip():
         return piped
-    raise UsageError(f'There is no objective. Give one, as in {program()} "What is 7*7+4?", or set OBJECTIVE in .env.')
+    example, file = f'{program()} "What is 7*7+4?"', settings.home / ".env"
+    raise UsageError(f"There is no objective. Give one, as in {example}, or set OBJECTIVE in {file}.")
+
+
+def _piped() -> str:
+    return sys.stdin.read(MAX_CHARACTERS + 1)
+
+
+def _read(script: str) -> str:
+    try:
+        with tokenize.open(script) as file:
+            return file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {script}: {error.strerror or error}. Name a Python file.") from None
+    except (SyntaxError, ValueError):
+        raise UsageError(f"{script} is not UTF-8 text. Save it as that, or declare its coding.") from None
