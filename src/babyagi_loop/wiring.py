@@ -21,7 +21,7 @@ from .agents.toolbox import Toolbox
 from .errors import SetupError
 from .memory.embedder import Embedder, open_embedder
 from .memory.index import Index
-from .memory.oneshots import Shelf
+from .memory.shelf import Shelf
 from .models import opening
 from .models.protocol import Model
 from .sandbox import Sandbox, open_sandbox

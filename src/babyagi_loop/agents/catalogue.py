@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from ..memory import oneshots
 from ..memory.index import Hit, Index, Kind
-from ..memory.oneshots import File, Listing, OneShot, Shelf
+from ..memory.oneshots import OneShot
+from ..memory.shelf import File, Shelf
 from ..store.recollections import Recollections
 from . import programs, wording
 from .gist import gist
@@ -18,8 +19,6 @@ GIST_FORMAT = 1
 """Raise it when `gist` changes, so that stored one-shots are embedded again."""
 STORED: tuple[Kind, Kind] = ("notes", "results")
 SHELVED: tuple[Kind, Kind] = ("one-shots", "references")
-FEW_FILES = 1000
-"""Up to this many files are all looked at before each search. More are looked at once a run, or when a folder changes."""
 SHOWING_A_TOOL = 50
 BATCH = 5000
 T = TypeVar("T")
@@ -28,15 +27,9 @@ T = TypeVar("T")
 class Catalogue:
     def __init__(self, shelf: Shelf, index: Index, stored: Recollections, notify: Callable[[str], None]) -> None:
         self._shelf, self._index, self._stored, self._notify = shelf, index, stored, notify
-        self._seen: tuple[Listing, str] | None = None
-        """The folders of a large shelf, and the digest of its files."""
         self._told: set[str] = set()
         self.tools: Mapping[str, Sequence[str]] = {}
         """The one-shots that use tools, with those tools, as of the last search. For each set of tools, the newest."""
-
-    def begin_run(self) -> None:
-        """The next search looks at every file, and names the broken ones again."""
-        self._seen, self._told = None, set()
 
     def search(self, kind: Kind, text: str, count: int) -> list[Hit]:
         return self._current(lambda: self._index.nearest(kind, text, count))
@@ -77,14 +70,13 @@ class Catalogue:
         return found
 
     def _sync_files(self) -> None:
-        indexed = self._index.notes.get("digest")
-        if (seen := self._seen) and seen[1] == indexed and seen[0].has_same_names():
+        if self._index.notes.get("gists") == GIST_FORMAT and self._shelf.is_unchanged(self._index.notes.get("watch")):
             return
         listing = self._shelf.listing()
         stamps = {name: f"{GIST_FORMAT}:{file.modified}:{file.size}" for name, file in listing.files.items()}
         digest = hashlib.sha256(ascii(stamps).encode()).hexdigest()
-        if digest != indexed:
-            self._index.note(digest=None)
+        if digest != self._index.notes.get("digest"):
+            self._index.note(digest=None, watch=None)
             ledger = self._index.ledger
             changed = [name for name, stamp in stamps.items() if name not in ledger or ledger[name]["stamp"] != stamp]
             changed += ledger.keys() - stamps.keys()
@@ -92,7 +84,7 @@ class Catalogue:
                 self._enter({name: listing.files.get(name) for name in changed[start : start + BATCH]}, stamps, ledger)
             broken = {name: entry["problem"] for name, entry in ledger.items() if entry["problem"]}
             self._index.note(digest=digest, tools=_showing_tools(ledger), broken=broken)
-        self._seen = (Listing(folders=listing.folders), digest) if len(stamps) > FEW_FILES else None
+        self._index.note(gists=GIST_FORMAT, watch=self._shelf.watch(listing))
 
     def _enter(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
         """Bring the index and the ledger up to date with these files. None is one that has gone."""

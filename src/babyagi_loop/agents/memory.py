@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from ..events import Recalled
 from ..memory.embedder import Embedder
-from ..memory.oneshots import OneShot, Shelf
+from ..memory.oneshots import OneShot
+from ..memory.shelf import Shelf
 from ..records import Task
 from . import programs, wording
 from .active import ActiveRun

@@ -4,7 +4,8 @@ import hashlib
 import json
 from collections.abc import Sequence
 
-from ..memory.oneshots import OneShot, Shelf, slug
+from ..memory.oneshots import OneShot, slug
+from ..memory.shelf import Shelf
 from ..records import Program, Task
 from ..store.recipes import Recipe, Recipes, Step
 from . import programs

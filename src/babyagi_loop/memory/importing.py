@@ -14,6 +14,7 @@ from typing import Any
 from ..errors import UsageError
 from . import oneshots
 from .oneshots import OneShot
+from .shelf import scan
 
 MAX_BYTES = 500_000_000
 _EVERYDAY = frozenset({"pandas", "numpy", "matplotlib", "openpyxl", "PIL", "pypdf", "bs4", "dateutil"})
@@ -52,7 +53,7 @@ def entries(source: Path) -> Iterator[Entry]:
 def _raw(source: Path) -> Iterator[tuple[str, str, Any]]:
     """Each entry's label, the name that it has already, and a Markdown file or a JSON value."""
     if source.is_dir():
-        files = oneshots.scan(source).files
+        files = scan(source).files
         if not files:
             raise UsageError(f"{source} holds no Markdown file. To import JSON, name the file itself.")
         yield from ((f"{name}.md", Path(name).name, Path(files[name].path)) for name in sorted(files))

@@ -3,25 +3,19 @@
 import ast
 import hashlib
 import itertools
-import os
 import re
-import secrets
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import yaml
-
-from ..errors import SetupError, UsageError
 
 MAX_BYTES = 200_000
 MAX_INNER_FENCES = 100
 _TOO_LARGE = f"it is larger than {MAX_BYTES // 1000} kB"
-_SUFFIXES = (".md", ".MD")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*\n", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^#[ \t]+(\S.*)$", re.MULTILINE)
 _FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*(?:python3?|py)[ \t]*\n", re.IGNORECASE | re.MULTILINE)
@@ -144,124 +138,3 @@ def read(name: str, path: Path) -> OneShot:
 
 def slug(task: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", task.lower()))[:48].strip("-") or "task"
-
-
-class File(NamedTuple):
-    path: str
-    modified: int
-    size: int
-
-
-@dataclass
-class Listing:
-    files: dict[str, File] = field(default_factory=dict)
-    """By the one-shot's name."""
-    folders: dict[str, int] = field(default_factory=dict)
-    """When each was last changed, as of just before it was listed."""
-
-    def has_same_names(self) -> bool:
-        """Whether no file has since come, gone or been replaced. One may still have been written to in place."""
-        return all(_modified(folder) == modified for folder, modified in self.folders.items())
-
-
-def scan(folder: Path, prefix: str = "") -> Listing:
-    """The Markdown files below a folder, hidden ones aside. Paths stay strings, which are far cheaper to make."""
-    listing, pending = Listing(), [(str(folder), prefix)]
-    while pending:
-        path, prefix = pending.pop()
-        listing.folders[path] = _modified(path)
-        with suppress(OSError), os.scandir(path) as entries:
-            for entry in (entry for entry in entries if not entry.name.startswith(".")):
-                with suppress(OSError):
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append((entry.path, f"{prefix}{entry.name}/"))
-                    elif entry.name.endswith(_SUFFIXES) and entry.is_file():
-                        status = entry.stat()
-                        listing.files[prefix + entry.name[:-3]] = File(entry.path, status.st_mtime_ns, status.st_size)
-    return listing
-
-
-def _modified(path: str) -> int:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return 0
-
-
-class Shelf:
-    """The home's `memories/` and the shipped starters. A home's file stands in for a starter of the same name."""
-
-    def __init__(self, folder: Path, starters: Path) -> None:
-        self.folder, self._starters = folder, starters
-        self._forgotten = folder / "forgotten-starters.txt"
-
-    def listing(self) -> Listing:
-        own, shipped = scan(self.folder), scan(self._starters, "starter/")
-        if self.folder / "starter" == self._starters:
-            own.files = {name: file for name, file in own.files.items() if name not in shipped.files}
-        forgotten = self._forgotten_names()
-        own.files |= {
-            name: file for name, file in shipped.files.items() if not (name in forgotten or name in own.files)
-        }
-        own.folders |= shipped.folders
-        return own
-
-    def path(self, name: str) -> Path | None:
-        """Of the one-shot of exactly this name."""
-        if re.search(r"(?:^|/)(?:[./]|$)|\0", name):
-            return None
-        folders = [self.folder, *([self._starters.parent] if name.startswith("starter/") else [])]
-        for path in (folder / f"{name}{suffix}" for folder in folders for suffix in _SUFFIXES):
-            if os.path.isfile(path):
-                return None if path.is_relative_to(self._starters) and name in self._forgotten_names() else path
-        return None
-
-    def find(self, name: str) -> tuple[str, Path]:
-        """By its full name, or by the end of it."""
-        if path := self.path(wanted := name.removesuffix(".md")):
-            return wanted, path
-        files = self.listing().files
-        matches = sorted(full for full in files if full.endswith(f"/{wanted}"))
-        if len(matches) > 1:
-            raise UsageError(f"{name} could be {' or '.join(matches)}. Give the full name.")
-        if not matches:
-            raise UsageError(f"There is no one-shot named {name}. `memory list` names them.")
-        return matches[0], Path(files[matches[0]].path)
-
-    def read(self, name: str) -> OneShot:
-        name, path = self.find(name)
-        try:
-            return read(name, path)
-        except ValueError as problem:
-            raise UsageError(f"{path} is no one-shot: {problem}.") from None
-
-    def get(self, name: str) -> OneShot | None:
-        """The one-shot of exactly this name, if it is there and whole."""
-        try:
-            return read(name, path) if (path := self.path(name)) else None
-        except ValueError:
-            return None
-
-    def write(self, name: str, text: str) -> None:
-        path = self.path(name)
-        _replace(path if path and path.is_relative_to(self.folder) else self.folder / f"{name}.md", text)
-
-    def remove(self, name: str, path: Path) -> None:
-        """A shipped file stays where it is, and is hidden."""
-        if not path.is_relative_to(self._starters):
-            path.unlink()
-        if self.path(name):
-            _replace(self._forgotten, "".join(f"{other}\n" for other in sorted({*self._forgotten_names(), name})))
-
-    def _forgotten_names(self) -> set[str]:
-        return set(self._forgotten.read_text(encoding="utf-8").splitlines()) if self._forgotten.exists() else set()
-
-
-def _replace(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{secrets.token_hex(8)}")
-        draft.write_text(text, encoding="utf-8", errors="replace")
-        draft.replace(path)
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}. Check its folder and the free space.") from error
