@@ -50,7 +50,7 @@ class Settings(BaseSettings):
     persona: str | None = None
 
     embedding_model: str | None = None
-    memory_name: str = Field("", pattern=r"^(\w[\w.-]{0,99})?$")
+    memory_name: str = Field("", pattern=r"^(\w[\w.-]*)?$", max_length=100)  # A counted \w takes 40 ms to compile.
     use: str | None = None
     fresh: bool = False
     no_memory: bool = False
