@@ -12,11 +12,10 @@ from typing import Literal, NoReturn
 from . import legacy
 from .errors import Error, SetupError
 from .memory.embedder import open_embedder
-from .models import hardware, opening, weights
-from .models.hub import size_text
+from .models import hardware, hub, opening
 from .models.probe import check_build
 from .sandbox import Job, Mount, Sandbox, open_sandbox
-from .settings import Settings, read_env_file
+from .settings import SHIPPED, Settings, read_env_file
 from .wiring import Given, Parts
 
 State = Literal["ok", "warning", "failed"]
@@ -39,7 +38,7 @@ class Check:
 
 def examine(settings: Settings) -> list[Check]:
     doctor = _Doctor(settings)
-    names = "python settings llama model embedder sandbox database index disk daemon workers"
+    names = "python settings llama model embedder sandbox database index tools disk workers schedules"
     try:
         return [_check(name, getattr(doctor, name)) for name in names.split()]
     finally:
@@ -64,6 +63,7 @@ class _Unbuilt(Exception):
 class _Doctor:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._notices = settings, list[str]()
+        self._embedder = open_embedder(settings.embedding_model, settings.cache, self._notices.append)
         self.parts = Parts(settings, Given(self._notices.append))
 
     def python(self) -> Finding:
@@ -76,16 +76,20 @@ class _Doctor:
         file = read_env_file(home)
         known = {f"BABYAGI_{name.upper()}" for name in Settings.model_fields}
         if unknown := [key for key in file if key.startswith("BABYAGI_") and key not in known]:
-            return "warning", f"{home / '.env'} sets {', '.join(unknown)}, to no effect", "See .env.example."
+            return (
+                "warning",
+                f"{home / '.env'} sets {', '.join(unknown)}, to no effect",
+                f"See {SHIPPED / '.env.example'}.",
+            )
         notices = legacy.translate(file, home).notices
         return ("warning", " ".join(notices), "") if notices else ("ok", f"the home is {home}", "")
 
     def llama(self) -> Finding:
-        if all(opening.parse(choice)[0] for choice in self._choices()):
+        if all(opening.is_served(choice) or (choice.name or "").startswith("hf:") for choice in self._choices()):
             return "ok", "not needed for the chosen model", ""
         check_build(self._settings.cache)
         memory = hardware.memory()
-        detail = f"llama.cpp computes here; cores: {hardware.cores()}, memory: {size_text(memory)}"
+        detail = f"llama.cpp computes here; cores: {hardware.cores()}, memory: {hub.size_text(memory)}"
         if memory < SMALL_MODEL_MEMORY:
             return "warning", detail, "The default model needs about 2.5 GB. Choose a smaller or a served --model."
         return "ok", detail + ", a GPU" * hardware.gpu(), ""
@@ -93,17 +97,16 @@ class _Doctor:
     def model(self) -> Finding:
         cache, details, missing = self._settings.cache, [], False
         for choice in self._choices():
-            kind, name = opening.parse(choice)
-            if kind in opening.SERVERS:
+            if opening.is_served(choice):
                 opening.open_model(choice, cache, self._notices.append)
-            absent = kind not in opening.SERVERS and not weights.at_hand(name or None, cache)
+            absent = not opening.at_hand(choice, cache)
             details.append(opening.describe(choice, cache) + "; not downloaded yet" * absent)
             missing |= absent
         return ("warning", ". ".join(details), FETCHED) if missing else ("ok", ". ".join(details), "")
 
     def embedder(self) -> Finding:
-        embedder = open_embedder(self._settings.embedding_model, self._settings.cache, self._notices.append)
-        if not embedder.at_hand():
+        embedder = self._embedder
+        if not self._has_embedder():
             return "warning", f"{embedder.name} is not downloaded yet", FETCHED
         return "ok", f"{embedder.name}, {len(embedder.embed(['doctor'])[0])} dimensions", ""
 
@@ -131,7 +134,7 @@ class _Doctor:
         return "ok", where + f"; runs that are stopped or waiting: {len(stopped)}" * bool(stopped), ""
 
     def index(self) -> Finding:
-        if not open_embedder(self._settings.embedding_model, self._settings.cache, self._notices.append).at_hand():
+        if not self._has_embedder():
             return "warning", "it cannot be checked without the embedder", ""
         self._notices.clear()
         memory = self.parts.memory(self._settings)
@@ -140,19 +143,30 @@ class _Doctor:
             return "warning", " ".join(self._notices), "Mend or remove any file that is skipped."
         return "ok", f"Chroma holds {len(memory.shelf.paths())} one-shots", ""
 
+    def tools(self) -> Finding:
+        self._notices.clear()
+        names = ", ".join(tool.name for tool in self.parts._users_tools()) or "none"
+        if self._notices:
+            return "warning", " ".join(self._notices), "Mend or remove what is skipped."
+        return "ok", f"of your own: {names}", ""
+
     def disk(self) -> Finding:
         folders = {"BABYAGI_HOME": self._settings.home, "BABYAGI_CACHE": self._settings.cache}
         free, variable = min((_free(folder), variable) for variable, folder in folders.items())
-        detail = f"{size_text(free)} free for {folders[variable]}"
+        detail = f"{hub.size_text(free)} free for {folders[variable]}"
         if free >= AMPLE_DISK:
             return "ok", detail, ""
         return "failed" if free < SCANT_DISK else "warning", detail, f"Free some space, or move {variable}."
 
-    def daemon(self) -> Finding:
+    def schedules(self) -> Finding:
         return "ok", "", ""
 
     def workers(self) -> Finding:
         return "ok", "", ""
+
+    def _has_embedder(self) -> bool:
+        name = self._embedder.name
+        return Path(name).is_dir() or hub.folder_for(name, self._settings.cache).is_dir()
 
     def _choices(self) -> list[opening.Choice]:
         roles = ["execution", "propagation", *(["strong"] if self._settings.strong_model else [])]

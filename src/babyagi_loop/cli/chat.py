@@ -69,8 +69,7 @@ def _typed(history: Path) -> Iterator[str]:
             return say("")
         except KeyboardInterrupt:
             say("")
-            # The buffer of an untouched prompt still holds the last line that was entered, with its newline.
-            if (typed := readline.get_line_buffer()) and not typed.endswith("\n"):
+            if readline.get_line_buffer():  # As in a shell, it only drops what was typed.
                 continue
             return
         with suppress(OSError):

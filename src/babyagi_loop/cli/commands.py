@@ -2,6 +2,7 @@
 
 import difflib
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import typer
@@ -33,6 +34,7 @@ COMMANDS = {
 HELP = """Work through an objective by writing Python and running it in a sandbox, on this machine.
 
 A first argument that is no command is an objective for `run`. Every command accepts --yes.
+--version prints the release.
 """
 
 
@@ -45,7 +47,11 @@ def dispatch(arguments: list[str]) -> int:
         write(f"babyagi-local {_version()}")
         return 0
     words = _with_command(words)
-    root = leaf = build(*words[:1]) if words[0] in COMMANDS else build(*COMMANDS)
+    root = leaf = (
+        build(*words[:1])
+        if words[0] in COMMANDS
+        else build(*(n for n, at in COMMANDS.items() if find_spec(f".{at.partition(':')[0]}", __package__)))
+    )
     depth = 0
     while depth < len(words) and words[depth] in getattr(leaf, "commands", ()):
         leaf, depth = leaf.commands[words[depth]], depth + 1
@@ -59,6 +65,8 @@ def dispatch(arguments: list[str]) -> int:
         message = str(getattr(error, "format_message", error.__str__)())
         if "unexpected extra argument" in message and words[0] in ("run", "ask"):
             message = f"{message.rstrip('.')}. Put the whole objective in quotes, and a command before its flags"
+        if message == "Missing command.":
+            message = f"`{words[0]}` needs one of: {', '.join(leaf.commands)}"
         cure = f" See `{' '.join([program(), *words[:depth]])} --help`."
         raise UsageError(message if "\n" in message else message.rstrip(".") + "." + cure) from None
 

@@ -1,5 +1,6 @@
 """The part of the terminal view that moves: the queue, the program as it is written, tokens and time."""
 
+import re
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +15,7 @@ from . import story
 from .output import counted, inert
 
 QUEUE_LINES = 6
+_FENCE = re.compile(r"^```\w*$\n?", re.MULTILINE)
 
 
 class Screen:
@@ -81,10 +83,8 @@ class Screen:
             lines += [Text(text, style) for text, style in story.queue(shown)]
         if drafts:
             room = max(1, self._console.height - QUEUE_LINES - 4)
-            lines += [
-                Text("    ") + line
-                for line in self._code(drafts[max(drafts, key=lambda n: len(drafts[n]))]).split()[-room:]
-            ]
+            draft = _FENCE.sub("", max(drafts.values(), key=len))
+            lines += [Text("    ") + line for line in self._code(draft).split()[-room:]]
         doing = f"{self._doing} {len(drafts)} replies" if len(drafts) > 1 else self._doing
         cost = f"{counted(self._tokens, 'token')}, {time.monotonic() - self._began:.0f} s. Ctrl-C stops."
         self._spinner.text = Text.assemble((f"{doing}  ", "bold"), (cost, "dim"))

@@ -21,7 +21,7 @@ class Story:
     def __init__(self, whole: bool = False) -> None:
         self.tasks: list[dict[str, Any]] = []
         self._whole, self._setting = whole, ""
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[tuple[str, ...], int] = {}
 
     def lines(self, event: Mapping[str, Any]) -> Iterator[Line]:
         match event:
@@ -44,7 +44,7 @@ class Story:
                 self._numbers = {}
                 yield f"Task {event['task']}: {event['text']}", "bold"
             case {"kind": "Recalled", "similarities": similarities} if similarities:
-                yield f"  Recalled {', '.join(similarities)}", "dim"
+                yield f"  Recalled {names([*similarities], len(similarities) if self._whole else 2)}", "dim"
             case {"kind": "ToolCalled"}:
                 yield f"  Calling {textwrap.shorten(event['call'], 200) or event['tool']}", "cyan"
             case {"kind": "ToolAnswered", "error": error} if error:
@@ -57,17 +57,19 @@ class Story:
     def _attempt(self, event: Mapping[str, Any]) -> Iterator[Line]:
         if event["source"] != "script" or self._whole:
             title, code = f"  Program {event['number']} ({event['source']})", event["code"].rstrip()
-            if (first := self._numbers.setdefault(code, event["number"])) != event["number"]:
-                yield f"{title}: the same as program {first}", "dim"
-            else:
-                yield title, "dim"
-                yield indented(code, "    "), CODE
+            outcome = (code, event["output"], event["error"], event["refuted"], *event["changed_files"])
+            if outcome in self._numbers:
+                yield f"{title}: the same as program {self._numbers[outcome]}, with the same result", "dim"
+                return
+            self._numbers[outcome] = event["number"]
+            yield title, "dim"
+            yield indented(code, "    "), CODE
             if event["output"].strip():
                 yield self._excerpt(event["output"], "  > "), ""
         if event["error"]:
             yield self._excerpt(event["error"], "  ! "), "red"
         if event["changed_files"] and event["source"] != "script":
-            yield f"  Changes {files(event['changed_files'])}", "dim"
+            yield f"  Changes {names(event['changed_files'])}", "dim"
         if event["refuted"] and not event["error"]:
             yield f"  No result: {event['refuted']}", "red"
         for doubt in event["doubts"]:
@@ -90,7 +92,7 @@ def queue(tasks: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
 def ending(result: Mapping[str, Any]) -> Iterator[Line]:
     """The changed files, the cost, and last of all the status."""
     if changed := result["changed_files"]:
-        yield f"{'Changed' if result['applied'] else 'Not applied'}: {files(changed)}", ""
+        yield f"{'Changed' if result['applied'] else 'Not applied'}: {names(changed)}", ""
     usage, status = result["usage"], result["status"]
     if status != "queued":
         tokens = f"{usage['prompt_tokens']:,} tokens read, {usage['completion_tokens']:,} written, "
@@ -106,9 +108,9 @@ def diff(text: str) -> Iterator[Line]:
         yield line, _DIFF_COLOURS.get(line[:1], "")
 
 
-def files(names: Sequence[str]) -> str:
-    more = f" and {len(names) - SHOWN_FILES:,} more" if len(names) > SHOWN_FILES else ""
-    return ", ".join(name.replace("\n", "\\n") for name in names[:SHOWN_FILES]) + more
+def names(every: Sequence[str], most: int = SHOWN_FILES) -> str:
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(name.replace("\n", "\\n") for name in every[:most]) + more
 
 
 def _plan(tasks: Sequence[Mapping[str, Any]]) -> list[tuple[int, bool]]:
