@@ -15,10 +15,10 @@ import pytest
 from babyagi_loop.errors import SetupError
 from babyagi_loop.sandbox import Job, Limits, Mount, ToolError, owner
 from babyagi_loop.sandbox.packages import Packages, distribution_for
-from tests import test_sandbox
-from tests.test_sandbox import cause, is_running, printed, sleeper
+from tests import sandboxes
+from tests.sandboxes import cause, is_running, printed, sleeper
 
-sandbox, folder, run = test_sandbox.sandbox, test_sandbox.folder, test_sandbox.run
+sandbox, folder, run = sandboxes.sandbox, sandboxes.folder, sandboxes.run
 
 # Globals
 

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 import uuid
 from pathlib import Path
 
@@ -18,7 +17,7 @@ import babyagi_loop
 from babyagi_loop.errors import SetupError
 from babyagi_loop.sandbox import Job, Mount, open_sandbox, owner
 from tests.docker_engine import CACHE
-from tests.test_sandbox import is_running, sleeper
+from tests.sandboxes import eventually, is_running, sleeper
 
 PACKAGE = Path(babyagi_loop.__file__).parent
 OTHER_USER = 23456
@@ -73,13 +72,6 @@ def not_root(group=OTHER_USER):
     return ["setpriv", *identity, "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search", sys.executable]
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 15
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return condition()
-
-
 def test_auto_takes_docker_where_an_engine_answers(engine):
     assert open_sandbox("auto", base_image=engine.base_image, cache=CACHE / "sandbox", notify=print).name == "docker"
 
@@ -121,6 +113,26 @@ def test_restricted_user_namespaces_are_a_set_up_error(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(SetupError, match=r"uid map.*apparmor_restrict_unprivileged_userns"):
         open_sandbox("bubblewrap", base_image="", cache=tmp_path, notify=print)
+
+
+def test_a_bubblewrap_from_before_0_11_still_gets_an_overlay_and_keeps_the_host_out(tmp_path, monkeypatch):
+    real = shutil.which("bwrap")
+    old = f'case "$*" in --help) {real} --help | grep -v overlay;; *--overlay*) exit 1;; *) exec {real} "$@";; esac'
+    (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{old}\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    sandbox = open_sandbox("bubblewrap", base_image="", cache=tmp_path, notify=print)
+    (tmp_path / "a,b:c").mkdir()
+    upper, lower, scratch = layers(tmp_path / "a,b:c")
+    (lower / "old").write_text("1")
+    code = f"""
+import os
+print(open('old', 'a').write('2'), os.getuid(), os.path.exists({str(lower)!r}))
+print(shell('grep CapEff /proc/self/status').split()[1], shell('ls -l /proc/self/fd').count('a,b:c'))
+"""
+    outcome = sandbox.run(Job(code, Mount(upper, lower, scratch)))
+    assert sandbox.overlay and outcome.output.split() == ["1", str(os.getuid()), "False", f"{0:016}", "0"]
+    assert [(folder / "old").read_text() for folder in (lower, upper)] == ["1", "12"]
 
 
 def test_a_socket_that_is_not_permitted_is_a_set_up_error(public, monkeypatch):

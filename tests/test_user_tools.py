@@ -17,12 +17,12 @@ from pydantic import BaseModel, Field
 
 from babyagi_loop.errors import SetupError, UsageError
 from babyagi_loop.sandbox import ToolError
+from babyagi_loop.settings import PACKAGE
 from babyagi_loop.tools.definition import tool
 from babyagi_loop.tools.folder import load_tools
 from babyagi_loop.tools.secrets import Secrets, secret
 from babyagi_loop.tools.servers import McpServers
-from tests.test_sandbox import is_running
-from tests.test_sandbox_setup import PACKAGE, eventually
+from tests.sandboxes import eventually, is_running
 
 
 class Order(BaseModel):

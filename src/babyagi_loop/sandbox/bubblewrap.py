@@ -39,6 +39,11 @@ _NAMESPACE_CURE = (
     "`userns`, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere raise "
     "`user.max_user_namespaces` or set `kernel.unprivileged_userns_clone=1`. Or install Docker."
 )
+# The layers go by descriptor, since a path could hold a comma or a colon. Only `mount` gets those descriptors.
+_MOUNT_OVERLAY = (
+    "mount -n -t overlay -o userxattr,lowerdir=/proc/self/fd/3,upperdir=/proc/self/fd/4,workdir=/proc/self/fd/5 "
+    'overlay "$2" 3<"$1" 4<"$2" 5<"$3" && shift 3 && exec "$@"'
+)
 _LIST_FONTS = f"import os; os.environ['MPLCONFIGDIR'] = {WORKSPACE!r}; import matplotlib.font_manager"
 
 
@@ -90,14 +95,14 @@ class Bubblewrap:
         self._sessions.end(session)
 
     def _command(self, job: Job) -> list[str]:
-        command = [self._program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"]
+        command = [*self._with_workspace(job.mount), "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+        command += ["--uid", str(os.getuid()), "--gid", str(os.getgid()), "--as-pid-1"]
         command += ["--die-with-parent", "--new-session", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
         if "--disable-userns" in self._options:
             command.append("--disable-userns")
         size = ["--size", str(job.limits.disk_mb * MB)] if "--size" in self._options else []
         command += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm", *self._python]
         command += ["--ro-bind", str(GUEST), "/sandbox/guest", "--ro-bind-try", str(self._folder / "fonts"), FONTS]
-        command += _mount_arguments(job.mount)
         if job.packages:
             command += ["--ro-bind", str(job.packages.resolve()), PACKAGES]
         if job.network:
@@ -106,6 +111,19 @@ class Bubblewrap:
             command += ["--remount-ro", path]
         # -S: the .pth files of the host's environment point outside the sandbox, and cost time.
         return [*command, "--chdir", "/sandbox", os.path.realpath(sys.executable), "-S", *START]
+
+    def _with_workspace(self, mount: Mount) -> list[str]:
+        """The start of a bwrap command that has the workspace mounted."""
+        writable = str(mount.writable.resolve())
+        plain = [self._program, "--bind", writable, WORKSPACE]
+        if not (mount.lower and mount.scratch):
+            return plain
+        lower, scratch = str(mount.lower.resolve()), str(mount.scratch.resolve())
+        if "--overlay" in self._options:
+            return [self._program, "--overlay-src", lower, "--overlay", writable, scratch, WORKSPACE]
+        # Before 0.11 bwrap mounts no overlay. An outer one lends a namespace for that, and runs nothing of the job's.
+        outer = [self._program, "--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL", "--die-with-parent"]
+        return [*outer, "--dev-bind", "/", "/", "/bin/sh", "-c", _MOUNT_OVERLAY, "sh", lower, writable, scratch, *plain]
 
     def _known_options(self) -> set[str]:
         file = self._folder / "options"
@@ -125,14 +143,6 @@ class Bubblewrap:
                 self.run(Job(_LIST_FONTS, Mount(draft)))
                 with suppress(OSError):  # Another process was first.
                     draft.rename(self._folder / "fonts")
-
-
-def _mount_arguments(mount: Mount) -> list[str]:
-    writable = str(mount.writable.resolve())
-    if mount.lower and mount.scratch:
-        lower, scratch = str(mount.lower.resolve()), str(mount.scratch.resolve())
-        return ["--overlay-src", lower, "--overlay", writable, scratch, WORKSPACE]
-    return ["--bind", writable, WORKSPACE]
 
 
 def _python_arguments() -> list[str]:

@@ -117,7 +117,7 @@ def open_mirror(layer: Layer) -> Iterator[Mirror]:
         except (Excess, OSError) as error:
             raise SetupError(
                 f"This sandbox has no overlay, so it needs a copy of the workspace {layer.workspace.root}, which "
-                f"failed: {error}. Pass a smaller folder with --workspace, or use bubblewrap 0.11 or later."
+                f"failed: {error}. Pass a smaller folder with --workspace, or use a sandbox with overlays."
             ) from error
         try:
             yield mirror
