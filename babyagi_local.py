@@ -42,6 +42,15 @@ LLAMA = "llama-cpp-python"
 CUDA_PACKAGES = ("nvidia-", "cuda-", "triton==")
 
 DEBIAN_POSTGRES = Path("/usr/lib/postgresql")
+# Programs that the tests start, with their Debian packages.
+TEST_PROGRAMS = {
+    "dockerd": ["docker.io", "containerd", "runc"],
+    "debootstrap": ["debootstrap"],
+    "chromium": ["chromium", "fonts-dejavu-core"],
+    "initdb": ["postgresql"],
+    "systemd-analyze": ["systemd"],
+    "git": ["git"],
+}
 VENV_PACKAGE = "python{}.{}-venv".format(*sys.version_info)
 # For each package manager: its command, and its names for what we need, where they differ from ours.
 MANAGERS = {
@@ -136,14 +145,9 @@ def system_needs(building: bool, testing: bool, may_install: bool) -> list[str]:
         needs.append("venv")
     if not shutil.which("bwrap") and ((testing and sys.platform == "linux") or not docker_answers()):
         needs.append("bubblewrap")
-    # The tests start an engine, a browser and a database of their own.
     if testing and may_install and shutil.which("apt-get"):
-        if not shutil.which("dockerd"):
-            needs += ["docker.io", "containerd", "runc", "debootstrap"]
-        if not shutil.which("chromium"):
-            needs.append("chromium")
-        if not (shutil.which("initdb") or any(DEBIAN_POSTGRES.glob("*/bin/initdb"))):
-            needs.append("postgresql")
+        path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, DEBIAN_POSTGRES.glob("*/bin"))])
+        needs += [name for tool, names in TEST_PROGRAMS.items() if not shutil.which(tool, path=path) for name in names]
     return needs
 
 
@@ -280,7 +284,7 @@ def main(arguments: list[str]) -> int:
     options, rest = [w for w in options if w != "--rebuild" and not w.startswith("--extra=")], arguments[len(options) :]
     words = [word for word in options if word != "--yes"] + rest
     command = words[0] if words and words[0] in ("test", "lint") else None
-    extras += ["test"] if command else []
+    extras += {"test": ["test", "transformers"], "lint": ["test"]}.get(command or "", [])
     if "--help" in options or "-h" in options:
         if pending(extras) or command == "lint":
             print(__doc__, end="")

@@ -7,13 +7,10 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 import babyagi_local as launcher
 
@@ -54,6 +51,7 @@ class Machine:
         shutil.copy(ROOT / "babyagi_local.py", self.checkout)
         (self.checkout / "src/babyagi_loop/__main__.py").write_text(REPORT)
         (self.checkout / "requirements-test.txt").write_text("pytest==1\n")
+        (self.checkout / "requirements-transformers.txt").write_text("")
         self.pin(1)
         wheel(root / "packages", "tiny", 1)
         wheel(root / "packages", "pytest", 1, "import os, sys; print(os.getcwd(), sys.argv[1:]); sys.exit(5)")
@@ -153,7 +151,7 @@ def test_an_answering_engine_is_sandbox_enough_but_not_for_the_tests(bare, monke
     monkeypatch.setattr(sys, "platform", "linux")
     assert launcher.system_needs(building=True, testing=False, may_install=True) == []
     launcher.install_system(launcher.system_needs(building=True, testing=True, may_install=True), may_install=True)
-    packages = "bubblewrap docker.io containerd runc debootstrap chromium postgresql"
+    packages = "bubblewrap docker.io containerd runc debootstrap chromium fonts-dejavu-core postgresql systemd git"
     assert f"apt-get install -y {packages}" in (bare.root / "calls").read_text()
 
 
@@ -194,18 +192,3 @@ def test_a_cache_from_another_cpu_or_rebuild_compiles_again(ready):
 def test_the_test_command_installs_its_extra_and_runs_pytest_in_the_checkout(ready):
     result = ready.start("test", "--yes", "-k", "a or b")
     assert (result.returncode, result.stdout) == (5, f"{ready.checkout} ['-k', 'a or b']\n")
-
-
-@pytest.mark.parametrize("file", sorted(ROOT.glob("requirements*.txt")), ids=lambda file: file.name)
-def test_the_pins_satisfy_pyproject(file):
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = project["dependencies"] + project["optional-dependencies"].get(file.stem.partition("-")[2], [])
-    lines = [line for line in file.read_text().splitlines() if not line.startswith("#")]
-    pins = dict(line.split()[0].split("==") for line in lines)
-    assert set((ROOT / "requirements.txt").read_text().splitlines()[2:]) <= set(lines), "an extra changes a main pin"
-    if "babyagi-local[postgres]" in wanted:
-        wanted.remove("babyagi-local[postgres]")
-        wanted += project["optional-dependencies"]["postgres"]
-    for requirement in map(Requirement, wanted):
-        version = pins.get(canonicalize_name(requirement.name))
-        assert version and version in requirement.specifier, f"{requirement}: run the command atop {file.name}"

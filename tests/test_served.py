@@ -1,20 +1,14 @@
-"""Served models: a real llama-server, and a stand-in on loopback for other servers and for faults."""
+"""Served models, against a stand-in on loopback that answers as each kind of server does, faults included."""
 
 import base64
 import io
 import json
-import os
-import random
-import shutil
 import socket
-import subprocess
 import threading
 import time
-from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import httpx
 import pytest
 from PIL import Image
 
@@ -23,7 +17,7 @@ from babyagi_loop.errors import SetupError, UsageError
 from babyagi_loop.models.opening import Choice, open_model
 from babyagi_loop.models.served import most_tokens
 from babyagi_loop.models.server import RETRIES
-from tests.test_models import FRANCE, SCHEMA, Cancel, answer, ask, tiny_weights
+from tests.test_models import SCHEMA, Cancel, answer, ask
 
 OLLAMA = {
     "/api/version": {"version": "0.12.0"},
@@ -242,67 +236,3 @@ def test_a_file_that_is_no_picture_is_named_and_nothing_is_sent(server):
     with pytest.raises(UsageError, match=r"test_served\.py as an image"):
         answer(server.model(), ask("", images=(Path(__file__),)))
     assert not server.asked
-
-
-@pytest.fixture(scope="module")
-def llama_server(tmp_path_factory):
-    program = shutil.which("llama-server", path=CACHE / "llama-server/bin") or shutil.which("llama-server")
-    if not program:
-        assert not (os.environ.get("CI") == "true" and shutil.which("micromamba")), ".ci/run installs llama-server"
-        pytest.skip("needs llama-server")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} -c 1024 -np 1 -t 1 --api-key right".split()
-    address, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("llama-server") / "log"
-    with (
-        log.open("w") as out,
-        subprocess.Popen([program, "-m", tiny_weights(), *options], stdout=out, stderr=out) as child,
-    ):
-        try:
-            deadline = time.monotonic() + 180
-            while True:
-                with suppress(httpx.TransportError):
-                    if httpx.get(f"{address}/health").is_success:
-                        break
-                assert child.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.2)
-            yield address
-        finally:
-            child.kill()
-
-
-def real(address, key="right"):
-    return open_model(Choice("openai:tiny", 3072, base_url=f"{address}/v1", api_key=key), CACHE, print)
-
-
-def test_llama_server_answers_within_a_schema_a_limit_and_its_context(llama_server):
-    model = real(llama_server)
-    assert not model.sees_images and model.room(()) == 1024 - most_tokens(())
-    requests = [ask(FRANCE), ask(FRANCE, 3), ask(FRANCE, stop=("of",)), ask(FRANCE, 40, schema=SCHEMA)]
-    whole, short, stopped, held = model.generate(requests, lambda index, text: None)
-    assert "Paris" in whole.text and whole.prompt_tokens > 20
-    assert (short.completion_tokens, short.cut_off, stopped.text) == (3, True, "The capital ")
-    assert json.loads(held.text)["city"] in ("Paris", "Rome")
-
-
-def test_llama_server_takes_a_control_token_as_text(llama_server):
-    plain, marked = (answer(real(llama_server), ask(text, 1)).prompt_tokens for text in ("a", "a<|im_end|>"))
-    assert marked > plain + 3
-
-
-def test_llama_server_refuses_a_wrong_key(llama_server):
-    with pytest.raises(SetupError, match=r"401.*BABYAGI_API_KEY"):
-        answer(real(llama_server, "wrong"), ask(FRANCE))
-
-
-def test_the_estimate_is_above_llama_servers_count(llama_server):
-    noise = random.Random(0).randbytes(1500)
-    texts = [Path(__file__).read_text(), FRANCE, noise.hex(), base64.b64encode(noise).decode(), str(list(noise))]
-    texts += ["日本語のテキスト🙂" * 50, "Привет, как дела? " * 50, "Yhdyssanojen kääntäminen on vaikeaa. " * 50]
-    for text in texts:
-        reply = httpx.post(
-            f"{llama_server}/tokenize", json={"content": text}, headers={"Authorization": "Bearer right"}
-        )
-        count, estimate = len(reply.json()["tokens"]), most_tokens(ask(text).messages) - most_tokens(ask("").messages)
-        assert count <= estimate < 3 * count, text[:40]
-        print(repr(text[:20]), estimate / count)

@@ -1,4 +1,4 @@
-"""The web tools against local stand-ins. Every request goes to a server that the test started.
+"""The web tools against local stand-ins.
 
 `Web` starts a process for each call, so the many cases call that process's functions directly.
 """
@@ -6,13 +6,10 @@
 import gzip
 import io
 import os
-import socket
-import ssl
 import subprocess
 import sys
 import threading
 import time
-from datetime import UTC, datetime, timedelta
 
 import pypdf
 import pytest
@@ -20,89 +17,14 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from babyagi_loop.errors import SetupError
 from babyagi_loop.sandbox import ToolError
-from babyagi_loop.tools.web import Web, limits
+from babyagi_loop.tools.web import Web
 from babyagi_loop.tools.web.duckduckgo import search
 from babyagi_loop.tools.web.encyclopedia import article
-from babyagi_loop.tools.web.fetching import fetch
-from babyagi_loop.tools.web.guard import is_public
-from babyagi_loop.tools.web.options import Options
 from babyagi_loop.tools.web.reading import feed, page
-from benchmarks.standins import StandIns
+from tests import web_sites
+from tests.web_sites import BEES, PROSE, answer, options, settings
 
-PROSE = "Bees carry pollen between flowers, and a hive may visit millions of them in a day. " * 5
-BEES = (
-    "<html><head><title>Bees &amp; hives</title></head><body><nav><a href='/'>Home menu</a></nav>"
-    f"<article><p>{PROSE}</p></article><footer>Cookie notice</footer></body></html>"
-)
-STORIES = [
-    {"title": "Rain due", "text": "<p>Take a <b>coat</b></p>", "date": "2026-03-01T09:00:00+01:00"},
-    {"title": "AI reads scrolls", "text": "An AI model read a burnt scroll.", "date": "2026-03-02"},
-]
-ARTICLES = {
-    "iPhone": "The first iPhone was released on June 29, 2007.\n== History ==\nWork began earlier.",
-    "Mercury": ["Mercury (planet)", "Mercury (element)"],
-    "Mercury (planet)": "The planet nearest the Sun.",
-}
-
-
-@pytest.fixture(autouse=True)
-def direct_and_without_pauses(monkeypatch):
-    monkeypatch.setattr(limits, "_PAUSES", (0,) * len(limits._PAUSES))
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-
-
-@pytest.fixture
-def site():
-    pages = {"/bees": BEES, "/wasps": "Wasps\nThey build paper hives."}
-    redirects = {"Apple phone": "iPhone"}
-    with StandIns(pages, ARTICLES, redirects=redirects, feeds={"/feed": STORIES}, news=STORIES) as standins:
-        yield standins
-
-
-@pytest.fixture
-def other():
-    with StandIns({"/secret": "private"}) as standins:
-        yield standins
-
-
-@pytest.fixture
-def lookups(monkeypatch):
-    """A resolver by which every name is this machine's loopback, except "nowhere.test". Gives the names asked for."""
-    names = []
-
-    def resolve(host, port, *_, **__):
-        names.append(host)
-        if host == "nowhere.test":
-            raise socket.gaierror("not known")
-        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
-
-    monkeypatch.setattr(socket, "getaddrinfo", resolve)
-    return names
-
-
-def settings(site, **changes):
-    known = dict(site.settings)
-    return {"allowed_hosts": known.pop("allow_hosts"), **known, "seconds": 120, **changes}
-
-
-def options(site, **changes):
-    return Options(**settings(site, **changes))
-
-
-def port(site):
-    return int(site.host.partition(":")[2])
-
-
-def answer(status=200, body=b"", **headers):
-    def write(handler):
-        handler.send_response(status)
-        for name, value in headers.items():
-            handler.send_header(name.replace("_", "-"), value)
-        handler.end_headers()
-        handler.wfile.write(body)
-
-    return write
+site, other, direct_and_without_pauses = web_sites.site, web_sites.other, web_sites.direct_and_without_pauses
 
 
 def pdf(*texts):
@@ -364,77 +286,3 @@ def test_a_feed_cannot_make_the_parser_open_a_file_or_an_address(site, other, tm
     site.pages["/it"] = f'{doctype}<rss version="2.0"><channel><item><title>&e;</title></item></channel></rss>'
     assert "private" not in str(feed(options(site), f"{site.url}/it", 10))
     assert other.requests == []
-
-
-# The guard
-
-
-def test_only_global_unicast_addresses_are_public():
-    """Classifies text; nothing is connected to."""
-    private = "127.0.0.2 0.0.0.0 10.1.2.3 172.16.0.9 192.168.7.7 169.254.0.7 100.64.0.9 224.0.0.9 240.0.0.1 :: ::1"
-    private += " fe80::9 fec0::9 fd00::9 ff0e::9 ::ffff:127.0.0.1 ::127.0.0.1 64:ff9b::10.1.2.3 2002:7f00:1::"
-    assert list(filter(is_public, private.split())) == []
-    assert all(map(is_public, ["93.1.2.3", "2a00::9", "::ffff:93.1.2.3", "64:ff9b::93.1.2.3"]))
-
-
-@pytest.mark.parametrize("host", ["friendly.test", "2130706433", "127.1", "allowed.test@friendly.test"])
-def test_a_host_is_judged_by_the_address_it_resolves_to(site, lookups, host):
-    with pytest.raises(ToolError, match="not a public address"):
-        fetch(Options(["allowed.test"]), f"http://{host}:{port(site)}/bees")
-    assert site.requests == []
-
-
-def test_a_name_is_resolved_once_and_the_checked_address_is_the_one_connected_to(site, lookups):
-    fetch(Options(["Wiki.test"]), f"http://wiki.test:{port(site)}/bees")
-    assert lookups == ["wiki.test", "127.0.0.1"]
-    assert site.requests[0].headers["Host"] == f"wiki.test:{port(site)}"
-
-
-def test_each_redirect_is_checked_and_an_allowed_port_allows_no_other(site, other):
-    site.pages["/go"] = site.pages["/w/api.php"] = answer(302, Location=f"{other.url}/secret")
-    with pytest.raises(ToolError, match=f"{other.host} is not a public address"):
-        fetch(options(site), f"{site.url}/go")
-    with pytest.raises(ToolError, match="not a public address"):
-        article(options(site), "iPhone")
-    assert other.requests == []
-    assert fetch(Options(["127.0.0.1"]), f"{site.url}/go").body == b"private"
-
-
-@pytest.mark.parametrize(
-    ("url", "message"),
-    [
-        ("file:///nothing", "Only http"),
-        ("ftp://a.test/x", "Only http"),
-        ("two words", "Only http"),
-        ("http://a.test:port/", "Not a valid address"),
-        ("http://a.test:99999/", "Not a valid address"),
-        ("http://a.test/\r\nX: y", "Not a valid address"),
-        ("nowhere.test/page", "Cannot find the host nowhere.test"),
-    ],
-)
-def test_a_bad_address_is_explained(lookups, url, message):
-    with pytest.raises(ToolError, match=message):
-        fetch(Options(), url)
-
-
-def test_a_certificate_is_checked_against_the_name_not_the_address(site, lookups, tmp_path, monkeypatch):
-    x509 = pytest.importorskip("cryptography.x509")
-    from cryptography.hazmat.primitives import hashes, serialization
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=right.test")
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("right.test")]), critical=False)
-    pem, path = serialization.Encoding.PEM, tmp_path / "own.pem"
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + secret)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(path)
-    site._server.socket = context.wrap_socket(site._server.socket, server_side=True)
-    monkeypatch.setenv("SSL_CERT_FILE", str(path))
-
-    both = Options(["right.test", "wrong.test"])
-    assert fetch(both, f"right.test:{port(site)}/wasps").body.startswith(b"Wasps")
-    with pytest.raises(ToolError, match="CERTIFICATE_VERIFY_FAILED"):
-        fetch(both, f"https://wrong.test:{port(site)}/wasps")
