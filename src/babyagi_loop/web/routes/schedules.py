@@ -1,0 +1,46 @@
+"""Schedules. Their runs are in the list of runs, under `schedule`."""
+
+from typing import Any
+
+from fastapi import APIRouter
+
+from ..shapes import NewSchedule, Run, Schedule, gives
+from ..site import Here, KnownSchedule
+
+router = APIRouter(prefix="/schedules", tags=["schedules"])
+
+
+@router.get("", **gives(list[Schedule]))
+def list_schedules(site: Here) -> Any:
+    return site.agent.schedules.list()
+
+
+@router.post("", **gives(Schedule, 201))
+def add_schedule(site: Here, new: NewSchedule) -> Any:
+    return site.agent.schedules.add(**new.model_dump(exclude={"settings"}), **new.given())
+
+
+@router.get("/{name}", **gives(Schedule))
+def show_schedule(schedule: KnownSchedule) -> Any:
+    return schedule
+
+
+@router.delete("/{name}", status_code=204)
+def remove_schedule(site: Here, schedule: KnownSchedule) -> None:
+    site.agent.schedules.remove(schedule["name"])
+
+
+@router.post("/{name}/pause", **gives(Schedule))
+def pause_schedule(site: Here, schedule: KnownSchedule) -> Any:
+    return site.agent.schedules.pause(schedule["name"])
+
+
+@router.post("/{name}/resume", **gives(Schedule))
+def resume_schedule(site: Here, schedule: KnownSchedule) -> Any:
+    return site.agent.schedules.resume(schedule["name"])
+
+
+@router.post("/{name}/run", **gives(Run, 201))
+def run_schedule(site: Here, schedule: KnownSchedule) -> Any:
+    """Queue one run now."""
+    return site.agent.schedules.run(schedule["name"], detach=True).as_json()

@@ -1,0 +1,232 @@
+"""The JSON that the API takes and gives. Requests are checked against it; for answers it is the documentation."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Response
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from ..records import Status, TaskStatus
+
+PLAIN = r"^[^\x00]*$"
+MAX_NUMBER = 10**9
+
+Text = Annotated[str, Field(pattern=PLAIN)]
+Line = Annotated[Text, Field(max_length=1000)]
+Count = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+Uploads = Annotated[list[Line], Field(max_length=100, description="Ids from `POST /api/uploads`.")]
+
+
+def _whole_path(path: str) -> str:
+    if not (path.startswith(("/", "~/")) or path == "~"):
+        raise ValueError("give the folder's whole path")
+    return path
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class RunSettings(_Request):
+    """As in `.env.example`. One that is left out keeps the daemon's value."""
+
+    workspace: Annotated[Line, Field(max_length=255), AfterValidator(_whole_path)] | None = None
+    model: Line | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    max_tasks: Count | None = None
+    timeout: Annotated[float, Field(gt=0, le=MAX_NUMBER)] | None = None
+    token_budget: Count | None = None
+    first_task: Line | None = None
+    check: Line | None = None
+    use: Line | None = None
+    allow: list[Line] | None = None
+    strict: bool | None = None
+    dry_run: bool | None = None
+    fresh: bool | None = None
+    no_memory: bool | None = None
+    yes: bool | None = None
+
+
+class WithSettings(_Request):
+    settings: RunSettings = RunSettings()
+
+    def given(self) -> dict[str, Any]:
+        return self.settings.model_dump(exclude_none=True)
+
+
+class WithFiles(WithSettings):
+    attach: Uploads = []
+    image: Uploads = []
+
+
+class NewRun(WithFiles):
+    objective: Text
+    after: Annotated[Line | None, Field(description="The run that this one follows up, in the same workspace.")] = None
+
+
+class NewTrial(WithFiles):
+    markdown: Text
+
+
+class Steering(_Request):
+    action: Literal["add", "drop", "move"]
+    text: Text = ""
+    task: Annotated[int, Field(ge=0, le=MAX_NUMBER)] = 0
+    position: Annotated[int, Field(ge=0, le=MAX_NUMBER, description="Among the queued tasks, from 0.")] = 0
+
+
+class NewSchedule(WithSettings):
+    """Takes one of `cron`, `every` and `at`."""
+
+    objective: Text
+    cron: Line | None = None
+    every: Line | None = None
+    at: Line | None = None
+    tz: Line | None = None
+    name: Line | None = None
+
+
+class Markdown(_Request):
+    markdown: Text
+
+
+class Rollback(_Request):
+    version: Count | None = None
+
+
+class Problem(BaseModel):
+    error: str
+
+
+class Task(BaseModel):
+    id: int
+    text: str
+    status: TaskStatus
+
+
+class Usage(BaseModel):
+    model_calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    model_seconds: float
+    seconds: float
+
+
+class Run(BaseModel):
+    run: str
+    objective: str
+    status: Status
+    answer: str
+    reason: str
+    replayed: bool
+    changed_files: list[str]
+    applied: bool
+    sources: list[str]
+    tasks: list[Task]
+    usage: Usage
+    workspace: str
+    started: str
+    chat: str | None
+    schedule: str | None
+
+
+class Event(BaseModel):
+    """Each kind has further fields of its own."""
+
+    kind: str
+    sequence: int
+    time: str
+
+
+class Export(Run):
+    events: list[Event]
+
+
+class File(BaseModel):
+    path: str
+    change: Literal["added", "changed", "deleted"]
+    type: str
+    size: int
+
+
+class Table(BaseModel):
+    name: str
+    rows: list[list[str]]
+    whole: bool
+
+
+class Preview(File):
+    available: bool
+    picture: bool
+    tables: list[Table]
+    diff: list[str]
+    note: str
+
+
+class Upload(BaseModel):
+    upload: str
+
+
+class Schedule(BaseModel):
+    name: str
+    objective: str
+    kind: Literal["cron", "every", "at"]
+    when: str
+    tz: str
+    workspace: str
+    status: Literal["active", "paused", "finished"]
+    reason: str
+    failures: int
+    next: list[str]
+    last: dict[str, str] | None
+
+
+class Worker(BaseModel):
+    name: str
+    kind: Literal["daemon", "worker"]
+    host: str
+    pid: int
+    started: str
+    seen: str
+    runs: list[str]
+
+
+class Entry(BaseModel):
+    name: str
+    origin: Literal["starter", "learned", "user", "note", "result"]
+    task: str
+    similarity: Annotated[float | None, Field(description="Only in the answer to a search.")] = None
+
+
+class Version(BaseModel):
+    version: int
+    run: str
+    current: bool
+    replays: bool
+    code: str
+
+
+class OneShot(BaseModel):
+    name: str
+    origin: Literal["starter", "learned", "user"]
+    task: str
+    prose: str
+    code: str
+    markdown: str
+    versions: list[Version]
+
+
+class Check(BaseModel):
+    name: str
+    state: Literal["ok", "warning", "failed"]
+    detail: str
+    cure: str
+
+
+def gives(shape: Any, status: int = 200) -> dict[str, Any]:
+    """A route's arguments that document its answer. The Python API's values go out as they are."""
+    return {"status_code": status, "response_model": None, "responses": {status: {"model": shape}}}
+
+
+def sends(media_type: str) -> dict[str, Any]:
+    """The same for an answer that is not JSON."""
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}

@@ -1,0 +1,76 @@
+"""What all routes share: the agent, the helper process, and the forms of an answer."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Path, Request
+from fastapi.responses import JSONResponse
+
+from ..api import Agent
+from ..errors import UsageError
+from ..records import Result
+from .aside import Aside
+from .shapes import PLAIN
+
+UNDER_WAY = ("queued", "running")
+
+
+class Site:
+    def __init__(self, agent: Agent, metrics: Callable[[], bytes]) -> None:
+        self.agent, self.metrics = agent, metrics
+        self.aside, self.closing = Aside(agent.settings.model_dump()), threading.Event()
+
+    def close(self) -> None:
+        self.closing.set()
+        self.aside.close()
+
+
+class Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        """As ASCII, since a file's name may hold half a surrogate pair."""
+        return json.dumps(content).encode()
+
+
+def problem(status: int, message: str) -> Json:
+    return Json({"error": message}, status)
+
+
+@contextmanager
+def found() -> Iterator[None]:
+    """Around a look-up, whose only usage error is that there is no such thing."""
+    try:
+        yield
+    except UsageError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+Here = Annotated[Site, Depends(_site)]
+_Name = Annotated[str, Path(max_length=1000, pattern=PLAIN)]
+
+
+def _run(site: Here, run: _Name) -> Result:
+    with found():
+        return site.agent.show(run)
+
+
+def _schedule(site: Here, name: _Name) -> dict[str, Any]:
+    with found():
+        return site.agent.schedules.show(name)
+
+
+def _one_shot(site: Here, name: _Name) -> dict[str, Any]:
+    with found():
+        return site.agent.memory.show(name)
+
+
+KnownRun = Annotated[Result, Depends(_run)]
+KnownSchedule = Annotated[dict[str, Any], Depends(_schedule)]
+KnownOneShot = Annotated[dict[str, Any], Depends(_one_shot)]

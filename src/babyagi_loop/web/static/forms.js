@@ -1,0 +1,119 @@
+// Sends forms to the JSON API.
+
+import { clearDrafts, saveDraft } from "./drafts.js";
+import { refresh } from "./live.js";
+
+const MAX_UPLOAD_BYTES = 50e6;
+const notice = document.getElementById("alert");
+const chosen = new WeakMap(); // For each form, its files: { field, file }.
+
+export function keepToken() {
+  const address = new URL(location);
+  if (!address.searchParams.has("token")) return;
+  if (!document.querySelector("[name=token]")) localStorage.setItem("token", address.searchParams.get("token"));
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+
+export function listen() {
+  document.addEventListener("submit", submit);
+  document.addEventListener("input", (event) => saveDraft(event.target));
+  document.addEventListener("change", ({ target }) => {
+    if (target.type !== "file") return;
+    choose(target.form, target.name, target.files);
+    target.value = "";
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") notice.hidden = true;
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  });
+  document.addEventListener("dragover", (event) => event.target.closest("#composer") && event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    const form = event.target.closest("#composer");
+    if (!form || !event.dataTransfer.files.length) return;
+    event.preventDefault();
+    choose(form, "attach", event.dataTransfer.files);
+  });
+  notice.querySelector("button").addEventListener("click", () => (notice.hidden = true));
+}
+
+async function submit(event) {
+  const form = event.target;
+  const { api, body, ask, then } = { ...form.dataset, ...event.submitter?.dataset };
+  if (!api) return;
+  event.preventDefault();
+  if (form.ariaBusy || (ask && !confirm(ask))) return;
+  form.ariaBusy = "true";
+  notice.hidden = true;
+  try {
+    const json = JSON.stringify({ ...JSON.parse(body ?? "{}"), ...fields(form), ...(await upload(form)) });
+    const answer = await call(...api.split(" "), json, "application/json");
+    // A button with a purpose of its own, such as a trial, leaves the text to be worked on.
+    if (!event.submitter?.dataset.api) clearDrafts(form);
+    if (then === "?") location.reload();
+    else if (then) location.assign(then.replace(/{(\w+)}/, (_, name) => escapePath(answer[name])));
+    else await refresh();
+  } catch (error) {
+    complain(error.message);
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+// A field that is left as it was is not sent, so that the daemon's setting holds.
+function fields(form) {
+  const found = {};
+  for (const field of form.querySelectorAll("[name]:not([type=file])")) {
+    if (field.type === "checkbox" ? field.checked === field.defaultChecked : !field.value) continue;
+    const value = { checkbox: field.checked, number: field.valueAsNumber }[field.type] ?? field.value;
+    const [name, inner] = field.name.split(".");
+    found[name] = inner ? { ...found[name], [inner]: value } : value;
+  }
+  return found;
+}
+
+async function upload(form) {
+  const ids = {};
+  for (const { field, file } of chosen.get(form) ?? []) {
+    const address = `/api/uploads?${new URLSearchParams({ name: file.name })}`;
+    (ids[field] ??= []).push((await call("POST", address, file, "application/octet-stream")).upload);
+  }
+  return ids;
+}
+
+async function call(method, address, body, type) {
+  const headers = { authorization: `Bearer ${localStorage.getItem("token")}`, "content-type": type };
+  const response = await fetch(address, { method, headers, body }).catch(() => {
+    throw new Error("The daemon does not answer. Start it, then try again.");
+  });
+  const answer = response.status === 204 ? null : await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+function choose(form, field, files) {
+  if (!chosen.has(form)) chosen.set(form, new Set());
+  for (const file of files) {
+    if (file.size > MAX_UPLOAD_BYTES) {
+      complain(`${file.name} is over ${MAX_UPLOAD_BYTES / 1e6} MB. Put it in the workspace, and name it in the objective.`);
+      continue;
+    }
+    const entry = { field, file };
+    const chip = Object.assign(document.createElement("li"), { className: "chip", textContent: file.name });
+    const remove = { type: "button", className: "quiet", textContent: "×", ariaLabel: `Remove ${file.name}` };
+    chip.appendChild(Object.assign(document.createElement("button"), remove)).addEventListener("click", () => {
+      chosen.get(form).delete(entry);
+      chip.remove();
+      form.elements[field].focus();
+    });
+    chosen.get(form).add(entry);
+    form.querySelector(".chosen").append(chip);
+  }
+}
+
+function complain(message) {
+  notice.hidden = false;
+  notice.querySelector("p").textContent = message;
+}
+
+const escapePath = (name) => name.split("/").map(encodeURIComponent).join("/");

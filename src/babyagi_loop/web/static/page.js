@@ -1,0 +1,14 @@
+// The server renders every page. This script sends forms to the JSON API and keeps the page current.
+//
+//   data-api="POST /api/runs"   on a form or its button: send the fields there, merged into data-body
+//   data-ask, data-then         a question to confirm first; where to go afterwards, such as /runs/{run}
+//   data-region, data-key       a part that is replaced when it changes; a control in it that keeps the focus
+//   data-load                   a part that is fetched when it comes into view
+//   data-stream, data-poll      on <main>: how to hear of changes
+
+import { start } from "./live.js";
+import { keepToken, listen } from "./forms.js";
+
+keepToken();
+listen();
+start();
