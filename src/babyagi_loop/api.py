@@ -6,19 +6,23 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Literal, Self
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from .errors import UsageError
 from .events import Event, Notice, Started
-from .lifecycle import Lifecycle
+from .lifecycle import Lifecycle, checked
 from .memories import Memories
 from .models.protocol import Model
-from .records import Mode, Result
+from .records import Mode, Result, Status
+from .schedules import Schedules
 from .settings import Settings, load_settings
+from .store.runs import StoredRun
 from .tools.definition import Tool, tool
 from .wiring import Given, Parts
 
-MAX_OBJECTIVE_CHARACTERS = 20_000
+if TYPE_CHECKING:
+    from .outputs import Outputs
 
 
 class Agent:
@@ -43,13 +47,18 @@ class Agent:
     ) -> None:
         models: dict[str, Any] = {"model": model, "strong_model": strong_model}
         objects = {role: given for role, given in models.items() if hasattr(given, "generate")}
-        self._given = settings | {role: str(name) for role, name in models.items() if name and role not in objects}
+        settings |= {role: str(name) for role, name in models.items() if name and role not in objects}
         self._on_event, self._streaming = on_event, threading.local()
         declared = [function if isinstance(function, Tool) else tool(function) for function in tools]
-        given = Given(lambda text: self._tell(Notice(text)), tools=declared, ask=ask, review=review, **objects)
-        self._parts = Parts(load_settings(**self._given), given)
+        given = Given(self._notify, tools=declared, ask=ask, review=review, settings=settings, **objects)
+        self._parts = Parts(load_settings(**settings), given)
         self._lifecycle = Lifecycle(self._parts, self._tell)
         self.memory = Memories(self._parts, self._lifecycle)
+        self.schedules = Schedules(self._parts, self._lifecycle)
+
+    @property
+    def settings(self) -> Settings:
+        return self._parts.settings
 
     def run(self, objective: str, *, detach: bool = False, **settings: Any) -> Result:
         """Work through an objective. `settings` hold for this run alone. `detach` leaves it to the daemon."""
@@ -70,7 +79,8 @@ class Agent:
         earlier = self._parts.runs.get(after).result
         if not earlier.chat:
             self._parts.runs.open_chat(after, f"c-{secrets.token_hex(5)}")
-        settings["workspace"] = settings.get("workspace") or self._given.get("workspace") or earlier.workspace
+        chosen = settings.get("workspace") or self._parts.given.settings.get("workspace")
+        settings["workspace"] = chosen or earlier.workspace
         return self._start(message, "ask", detach, settings, chat=self._parts.runs.get(after).result.chat)
 
     def stream(self, objective: str, **settings: Any) -> Iterator[Event]:
@@ -105,21 +115,16 @@ class Agent:
         runs = self._parts.runs
         if not (stopped := [runs.get(run)] if run else runs.latest(1, ["stopped"]) or runs.latest(1, ["queued"])):
             raise UsageError("No run is stopped, so there is nothing to resume.")
-        run, objective = stopped[0].result.run, stopped[0].result.objective
-        given = {name: value for name, value in {**self._given, **settings}.items() if value is not None}
-        kept = {name: value for name, value in stopped[0].settings.items() if name in Settings.model_fields}
-        merged = self._settings(objective, kept | given)
-        if not detach:
-            return self._lifecycle.work_on(run, merged)
-        if runs.take_over(run, ["stopped", "queued"], status="queued", reason="", settings=merged.of_run()) is None:
-            raise UsageError(f"{run} is {stopped[0].result.status}. Only a stopped run resumes.")
-        return self.show(run)
+        return self._go_on(stopped[0], ["stopped", "queued"], detach, settings)
 
     def approve(self, run: str, *, detach: bool = False) -> Result:
         """Grant what a waiting run asks for, and go on with it."""
-        if self._lifecycle.approve(run, "queued" if detach else "stopped") and not detach:
-            return self.resume(run)
-        return self.show(run)
+        if (stored := self._parts.runs.get(run)).result.status != "waiting":
+            raise UsageError(f"{run} is {stored.result.status}, and waits for no approval.")
+        if not stored.request:
+            return self.apply(run)
+        self._parts.runs.order(run, "approve", key=stored.request)
+        return self._go_on(stored, ["waiting"], detach, {})
 
     def steer(
         self, run: str, action: Literal["add", "drop", "move"], *, text: str = "", task: int = 0, position: int = 0
@@ -134,7 +139,7 @@ class Agent:
         if action != "add" and not any(other.id == task and other.status == "queued" for other in result.tasks):
             raise UsageError(f"{run} has no queued task {task}.")
         runs.order(run, "steered")
-        runs.order(run, action, text=_checked(text) if action == "add" else "", task=task, position=max(position, 0))
+        runs.order(run, action, text=checked(text) if action == "add" else "", task=task, position=max(position, 0))
 
     def apply(self, run: str) -> Result:
         """Apply the changes that a run held back."""
@@ -157,10 +162,36 @@ class Agent:
         self._lifecycle.account_for_dead()
         return self._parts.runs.get(run).result
 
-    def runs(self, limit: int = 50) -> list[Result]:
-        """Newest first."""
+    def runs(
+        self,
+        limit: int = 50,
+        *,
+        before: str | None = None,
+        status: Status | None = None,
+        schedule: str | None = None,
+        chat: str | None = None,
+        containing: str | None = None,
+    ) -> list[Result]:
+        """Newest first. For the next page, give the last one's name as `before`. `containing` searches objectives."""
         self._lifecycle.account_for_dead()
-        return [stored.result for stored in self._parts.runs.latest(limit)]
+        equal = {name: value for name, value in (("schedule", schedule), ("chat", chat)) if value}
+        found = self._parts.runs.latest(max(limit, 0), [status] if status else [], before, containing or "", **equal)
+        return [stored.result for stored in found]
+
+    def progress(self, run: str) -> dict[str, Any]:
+        """What the model is `writing`, the `edits` that wait, the run's `mode`, and whether it has a `request`."""
+        stored, edits = self._parts.runs.get(run), self._parts.runs.orders(run, ["add", "drop", "move"])
+        return {"writing": stored.writing, "edits": edits, "request": bool(stored.request), "mode": stored.mode}
+
+    def workers(self) -> list[dict[str, Any]]:
+        """The daemons and workers that are alive, each with the `runs` that it has in hand."""
+        return self._parts.workers.live()
+
+    def files(self, run: str) -> "Outputs":
+        """The files that a run changed."""
+        from .outputs import Outputs
+
+        return Outputs(self._lifecycle.view(self._parts.runs.get(run)))
 
     def diff(self, run: str) -> str:
         """The changes that a run holds back."""
@@ -185,24 +216,29 @@ class Agent:
         self.close()
 
     def _start(self, text: str, mode: Mode, detach: bool, changes: dict[str, Any], **more: str | None) -> Result:
-        objective = _checked(text)
-        request = objective, mode, self._settings(objective, changes), more.get("script"), more.get("chat")
-        return self.show(self._lifecycle.submit(*request)) if detach else self._lifecycle.start(*request)
+        settings = self._parts.settings_for(objective := checked(text), changes)
+        columns = {
+            **self._lifecycle.request(objective, mode, settings, more.get("chat")),
+            **more,
+            "today": date.today(),
+        }
+        if detach:
+            return self._parts.runs.get(self._parts.runs.create(**columns)).result
+        return self._lifecycle.start(columns, settings)
 
-    def _settings(self, objective: str, changes: dict[str, Any]) -> Settings:
-        fixed = {"home": self._parts.settings.home, "cache": self._parts.settings.cache, "objective": objective}
-        return load_settings(**self._given | {name: v for name, v in changes.items() if v is not None} | fixed)
+    def _go_on(self, stored: StoredRun, statuses: list[Status], detach: bool, changes: dict[str, Any]) -> Result:
+        given = {name: value for name, value in {**self._parts.given.settings, **changes}.items() if value is not None}
+        settings = self._lifecycle.settings_of(stored, given)
+        if not detach:
+            return self._lifecycle.resume(stored, statuses, settings)
+        self._lifecycle.enqueue(stored, statuses, settings)
+        return self._parts.runs.get(stored.result.run).result
+
+    def _notify(self, text: str) -> None:
+        self._tell(Notice(text))
 
     def _tell(self, event: Event) -> None:
         if self._on_event:
             self._on_event(event)
         if events := getattr(self._streaming, "events", None):
             events.put(event)
-
-
-def _checked(objective: str) -> str:
-    if not any(letter.isalnum() for letter in objective):
-        raise UsageError("The objective is empty. Say what to do, in plain words.")
-    if len(objective) > MAX_OBJECTIVE_CHARACTERS:
-        raise UsageError(f"The objective is over {MAX_OBJECTIVE_CHARACTERS} characters. Put long text in a file.")
-    return objective.strip().encode(errors="replace").decode()

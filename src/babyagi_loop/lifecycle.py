@@ -1,44 +1,49 @@
 """A run from start to end: make it, own it, work on it, and what the user can do to it afterwards."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from datetime import date
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from . import legacy, loop
+from . import legacy, loop, sharing
 from .agents import attachments
 from .agents.active import ActiveRun, OutOfBudget
 from .agents.gate import NeedsApproval
 from .agents.recipes import replay_key
 from .agents.replay import replay
-from .errors import Error, UsageError
+from .errors import Error, SetupError, UsageError
 from .events import Ended, Event, Notice, Started
-from .places import choose_workspace, workspace_at
+from .ownership import Busy
+from .places import SHARED, choose_workspace
 from .records import Mode, Result, Status, Verdict
 from .settings import Settings, read_env_file
-from .settlement import HELD_BACK, end, journal_of, settle
-from .store.runs import REMEMBERED_TURNS, StoredRun, Superseded
-from .wiring import Parts
+from .settlement import HELD_BACK, Outdated, end, journal_of, settle
+from .sharing import journalled
+from .store.database import Unreachable
+from .store.runs import INTERRUPTED, REMEMBERED_TURNS, UNFINISHED, StoredRun, Superseded, new_id
+from .wiring import NeedsModel, Parts
 from .workspace import View, recover
 
-INTERRUPTED = "it was interrupted"
+MAX_OBJECTIVE_CHARACTERS = 20_000
+MAX_RESUMES = 5
+_NO_RESULT: dict[str, Any] = {"answer": "", "changed_files": [], "layer": None, "request": None, "writing": []}
+
+
+def checked(objective: str) -> str:
+    if not any(letter.isalnum() for letter in objective):
+        raise UsageError("The objective is empty. Say what to do, in plain words.")
+    if len(objective) > MAX_OBJECTIVE_CHARACTERS:
+        raise UsageError(f"The objective is over {MAX_OBJECTIVE_CHARACTERS} characters. Put long text in a file.")
+    return objective.strip().encode(errors="replace").decode()
 
 
 class Lifecycle:
     def __init__(self, parts: Parts, on_event: Callable[[Event], None]) -> None:
         self._parts, self._on_event = parts, on_event
 
-    def submit(self, objective: str, mode: Mode, settings: Settings, script: str | None, chat: str | None) -> str:
-        """Store a run for a daemon or a worker."""
-        return self._parts.runs.create(**self.columns(objective, mode, settings, chat), script=script)
-
-    def columns(self, objective: str, mode: Mode, settings: Settings, chat: str | None = None) -> dict[str, Any]:
-        """Those of a new run. A fault in the request is told here, before there is a run to blame."""
-        workspace = choose_workspace(settings)
+    def request(self, objective: str, mode: Mode, settings: Settings, chat: str | None = None) -> dict[str, Any]:
+        """A new run's columns, as JSON values. A fault in the request is told here, before there is a run to blame."""
+        workspace, files = choose_workspace(settings), [*settings.image, *settings.attach]
         if settings.use:
             self._parts.memory(settings).shelf.read(settings.use)
         turns = self._parts.runs.latest(REMEMBERED_TURNS, chat=chat) if chat else []
@@ -46,110 +51,105 @@ class Lifecycle:
             objective=objective,
             first_task=settings.first_task,
             check=settings.check,
-            images=attachments.digests([*settings.image, *settings.attach]),
+            images=attachments.digests(files),
             workspace=str(workspace),
             turns=[turn.result.objective for turn in turns],
             memory=settings.memory_name,
         )
-        run = {"objective": objective, "mode": mode, "workspace": str(workspace), "settings": settings.of_run()}
-        return {**run, "today": date.today(), "replay_key": key, "memory": settings.memory_name, "chat": chat}
-
-    def start(
-        self, objective: str, mode: Mode, settings: Settings, script: str | None = None, chat: str | None = None
-    ) -> Result:
-        """Make a run and work on it here. It is never `queued`, so no daemon takes it."""
-        columns = self.columns(objective, mode, settings, chat)
-        self._parts.sandbox(settings)
-        self.account_for_dead()
-        return self.work_on(self._parts.runs.create(**columns, script=script, status="running"), settings)
-
-    def work_on(self, run_id: str, settings: Settings) -> Result:
-        runs = self._parts.runs
-        with self._owning(run_id):
-            resumable = ("queued", "running", "stopped")
-            fresh = {"status": "running", "reason": "", "request": None, "settings": settings.of_run()}
-            if runs.take_over(run_id, resumable, **fresh) is None:
-                status = runs.get(run_id).result.status
-                cure = f"`approve {run_id}` lets it go on." if status == "waiting" else "Only a stopped run resumes."
-                raise UsageError(f"{run_id} is {status}. {cure}")
-            stored = runs.get(run_id)
+        kept = settings.of_run()
+        if self._parts.database.shared:
             try:
-                self._work(ActiveRun(stored, runs, settings, self.view(stored), self._on_event))
-            except Superseded:
-                self._on_event(Ended("cancelled", runs.get(run_id).result.reason))
-        return runs.get(run_id).result
+                (workspace / SHARED).mkdir(exist_ok=True)
+                for name in kept.keys() & {"image", "attach"}:
+                    kept[name] = [str(sharing.share(workspace, Path(file))) for file in kept[name]]
+            except OSError as error:
+                cure = "With PostgreSQL, a run keeps its files there."
+                raise SetupError(f"Cannot write to {workspace / SHARED}: {error.strerror}. {cure}") from error
+        run = {"objective": objective, "mode": mode, "workspace": str(workspace), "settings": kept}
+        return {**run, "replay_key": key, "memory": settings.memory_name}
 
-    def approve(self, run_id: str, status: Status) -> bool:
-        """Grant what a waiting run asks for. Returns whether it has work left, and then gives it `status`."""
-        runs = self._parts.runs
-        if (stored := runs.get(run_id)).result.status != "waiting":
-            raise UsageError(f"{run_id} is {stored.result.status}, and waits for no approval.")
-        if not stored.request:
-            self.apply(run_id)
-            return False
-        runs.order(run_id, "approve", key=stored.request)
-        runs.take_over(run_id, ["waiting"], status=status, reason="approved", request=None)
-        return True
+    def settings_of(self, stored: StoredRun, changes: Mapping[str, Any]) -> Settings:
+        kept = {name: value for name, value in stored.settings.items() if name in Settings.model_fields}
+        return self._parts.settings_for(stored.result.objective, {**kept, **changes})
 
-    def apply(self, run_id: str) -> None:
-        with self._owning(run_id):
-            stored = self._parts.runs.get(run_id)
-            result, view = stored.result, self.view(stored)
+    def start(self, columns: dict[str, Any], settings: Settings, admit: Callable[[], None] = lambda: None) -> Result:
+        """Make a run and work on it here, where no daemon takes it. `admit` may raise to forbid that."""
+        parts, run = self._parts, new_id()
+        parts.sandbox(settings)
+        self.account_for_dead()
+        admit()
+        with parts.ownership.owning(run, columns["workspace"]) as view:
+            with parts.database.writing():
+                admit()
+                parts.runs.create(run, **columns, status="running", **self._in_foreground())
+            return self._work_on(parts.runs.get(run), view, settings)
+
+    def resume(self, stored: StoredRun, statuses: Sequence[Status], settings: Settings) -> Result:
+        """Work on it here."""
+        with self._parts.ownership.owning(stored.result.run, stored.result.workspace) as view:
+            taken = self._take(stored, statuses, status="running", settings=settings.of_run(), **self._in_foreground())
+            return self._work_on(taken, view, settings)
+
+    def enqueue(self, stored: StoredRun, statuses: Sequence[Status], settings: Settings) -> None:
+        self._take(stored, statuses, status="queued", settings=settings.of_run(), detached=True, resumes=0)
+
+    def serve(self, run: str) -> Result:
+        """Work on a queued run for a daemon or a worker. It may be left queued, for another go."""
+        runs, stored = self._parts.runs, self._parts.runs.get(run)
+        with self._parts.ownership.owning(run, stored.result.workspace, wait_for_others=False) as view:
+            stored = self._take(stored, ["queued"], status="running", slow=not self._parts.given.replay_only)
+            try:
+                settings = self.settings_of(stored, {})
+            except Error as error:
+                runs.write(run, stored.epoch, status="stopped", reason=str(error))
+                raise
+            return self._work_on(stored, view, settings)
+
+    def apply(self, run: str) -> None:
+        with self._settling(run) as (stored, view):
+            result = stored.result
             if result.applied:
                 return
             if stored.request:
-                raise UsageError(f"{run_id} has not finished. `approve {run_id}` lets it go on.")
+                raise UsageError(f"{run} has not finished. `approve {run}` lets it go on.")
             if result.status not in ("waiting", "done", "unconfirmed"):
-                raise UsageError(f"{run_id} is {result.status}, so it has no changes to apply.")
+                raise UsageError(f"{run} is {result.status}, so it has no changes to apply.")
+            if result.changed_files and not stored.layer:
+                raise UsageError(f"{run} has been undone, so it has no changes to apply. Run the objective again.")
+            self._parts.runs.write(run, stored.epoch, applying=True)
             if refusal := journal_of(view).apply(view):
+                self._parts.runs.write(run, stored.epoch, applying=False)
                 raise UsageError(f"Nothing was applied: {refusal}. Run the objective again.")
-            status = "unconfirmed" if result.status == "waiting" else result.status
-            if status == "done" and not stored.settings.get("no_memory"):
+            if result.status == "done" and not stored.settings.get("no_memory"):
                 self.learn(stored)
-            reason = result.reason.partition(HELD_BACK)[0]
-            self._parts.runs.write(run_id, stored.epoch, status=status, reason=reason, applied=True, layer=None)
+            settled: dict[str, Any] = {"reason": result.reason.partition(HELD_BACK)[0], "layer": None}
+            if result.status == "waiting":
+                settled |= {"status": "unconfirmed", "news": stored.detached or bool(result.schedule)}
+            self._parts.runs.write(run, stored.epoch, applied=True, applying=False, **settled)
             view.discard()
 
-    def undo(self, run_id: str) -> None:
-        with self._owning(run_id):
-            stored = self._parts.runs.get(run_id)
-            if refusal := journal_of(self.view(stored)).undo():
+    def undo(self, run: str) -> None:
+        with self._settling(run) as (stored, view):
+            recover(journalled(view.workspace))
+            if stored.result.applied and not journal_of(view).applied:
+                raise UsageError(f"The undo data of {run} has been pruned. BABYAGI_UNDO_DAYS sets how long it is kept.")
+            if refusal := journal_of(view).undo():
                 raise UsageError(f"Nothing was undone: {refusal}.")
-            self._parts.runs.write(run_id, stored.epoch, applied=False)
+            self._parts.runs.write(run, stored.epoch, applied=False)
 
-    def cancel(self, run_id: str) -> None:
-        runs, unfinished = self._parts.runs, ("queued", "running", "waiting", "stopped")
-        stored = runs.get(run_id)
-        ended = {
-            "status": "cancelled",
-            "reason": "the user cancelled it",
-            "answer": "",
-            "changed_files": [],
-            "layer": None,
-            "request": None,
-            "writing": [],
-        }
-        if runs.take_over(run_id, unfinished, **ended) is None:
-            raise UsageError(f"{run_id} is already {stored.result.status}. `undo {run_id}` takes back its changes.")
-        view = self.view(stored)
-        try:
-            with FileLock(view.folder / "lock", timeout=15):
-                # The owner may have been applying the changes when it lost the run.
-                journal_of(view).undo()
-                view.discard()
-        except Timeout:
-            return  # The owner is waiting for an answer at a terminal, and writes before it would apply.
+    def cancel(self, run: str) -> None:
+        if not self._abandon(run, UNFINISHED, "cancelled", "the user cancelled it"):
+            status = self._parts.runs.get(run).result.status
+            raise UsageError(f"{run} is already {status}. `undo {run}` takes back its changes.")
+
+    def give_up(self, run: str) -> None:
+        self._abandon(run, ["queued"], "failed", f"the process that worked on it died {MAX_RESUMES + 1} times")
 
     def account_for_dead(self) -> None:
-        """Mark runs whose process died as stopped. The system frees a run's lock when its process ends."""
+        """Take running runs from processes that have died."""
         for stored in self._parts.runs.latest(1000, ["running"]):
-            if not stored.epoch and time.time() - stored.result.started.timestamp() < 2:
-                continue  # Its maker is about to take the lock.
-            try:
-                with FileLock(self._folder(stored.result.run) / "lock", timeout=0):
-                    self._parts.runs.take_over(stored.result.run, ["running"], status="stopped", reason=INTERRUPTED)
-            except Timeout:
-                continue
+            if not self._parts.ownership.is_owned(stored.result.run, stored.result.workspace):
+                self._parts.runs.interrupt(id=stored.result.run, epoch=stored.epoch)
 
     def learn(self, stored: StoredRun, vouched: bool = False) -> list[str]:
         result = stored.result
@@ -161,43 +161,114 @@ class Lifecycle:
         return book.learn(stored.replay_key, result.run, result.tasks, supersede)
 
     def view(self, stored: StoredRun) -> View:
-        workspace = workspace_at(Path(stored.result.workspace), self._parts.settings)
-        return View(workspace, self._folder(stored.result.run), stored.layer)
+        """For reading."""
+        return _with_layer(self._parts.ownership.view(stored.result.run, stored.result.workspace), stored)
 
-    def _folder(self, run_id: str) -> Path:
-        return self._parts.settings.state / "runs" / run_id
+    def _in_foreground(self) -> dict[str, Any]:
+        given = self._parts.given
+        return {"detached": False, "resumes": None if given.model or given.strong_model or given.tools else 0}
+
+    def _take(self, stored: StoredRun, statuses: Sequence[Status], **columns: Any) -> StoredRun:
+        runs, run = self._parts.runs, stored.result.run
+        with self._parts.database.writing():
+            if runs.take_over(run, statuses, reason="", request=None, **columns) is not None:
+                return runs.get(run)
+        status = runs.get(run).result.status
+        cure = f"`approve {run}` lets it go on." if status == "waiting" else "Only a stopped run resumes."
+        raise Busy(f"{run} is {status}. {cure}")
 
     @contextmanager
-    def _owning(self, run_id: str) -> Iterator[None]:
-        self._parts.runs.get(run_id)
-        try:
-            lock = FileLock(self._folder(run_id) / "lock").acquire(timeout=1)
-        except Timeout:
-            raise UsageError(f"{run_id} is running in another process. `cancel {run_id}` ends it.") from None
-        with lock:
-            yield
+    def _settling(self, run: str) -> Iterator[tuple[StoredRun, View]]:
+        with self._parts.ownership.owning(run, self._parts.runs.get(run).result.workspace) as view:
+            stored = self._parts.runs.get(run)
+            try:
+                yield stored, _with_layer(view, stored)
+            except Superseded:
+                raise UsageError(f"{run} was cancelled or resumed meanwhile.") from None
 
-    def _work(self, run: ActiveRun) -> None:
-        parts, settings = self._parts, run.settings
+    def _abandon(self, run: str, statuses: Sequence[Status], status: Status, reason: str) -> bool:
+        """End it with nothing applied. False if its status is not among `statuses`."""
+        parts, ended = self._parts, {"status": status, "reason": reason, "applying": False, **_NO_RESULT}
+        with parts.database.writing():
+            if (stored := parts.runs.get(run)).result.status not in statuses:
+                return False
+            if not stored.applying:
+                parts.runs.take_over(run, statuses, **ended)
+        root = stored.result.workspace
+        if stored.applying:
+            # Only its owner can tell how far the workspace has been changed.
+            with parts.ownership.owning(run, root, seconds=60) as view:
+                if parts.runs.get(run).result.status not in statuses:
+                    return False
+                journal_of(view).undo()
+                parts.runs.take_over(run, statuses, **ended)
+                view.discard()
+        elif stored.layer or stored.result.status == "running":
+            # An owner that waits for an answer at a terminal writes before it would apply. Pruning clears its files.
+            with suppress(Busy), parts.ownership.owning(run, root, seconds=15, wait_for_others=False) as view:
+                view.discard()
+        return True
+
+    def _work_on(self, stored: StoredRun, view: View, settings: Settings) -> Result:
+        runs, run = self._parts.runs, stored.result.run
         try:
-            sandbox, crew = parts.sandbox(settings), parts.crew(run)
-            models = [] if run.mode == "try" else parts.model_names(settings)
-            run.record(Started(run.id, run.objective, str(run.view.workspace.root), sandbox.name, models))
-            if not (run.history or run.previous or run.queue):
-                run.record(*map(Notice, legacy.translate(read_env_file(settings.home), settings.home).notices))
-            recover(run.view.workspace)
-            attachments.place(run, sandbox.overlay)
-            with closing(crew.runner):
-                if not run.queue:
-                    replay(run, crew.runner, parts.memory(settings).book)
-                verdict = loop.work(run, crew.execution, crew.propagation, crew.runner)
-            settle(run, verdict, parts.given.ask, lambda: self.learn(parts.runs.get(run.id)))
+            with runs.fenced(run, stored.epoch):
+                self._see_through(stored, ActiveRun(stored, runs, settings, _with_layer(view, stored), self._on_event))
+        except Superseded:
+            result = runs.get(run).result
+            self._on_event(Ended(result.status, result.reason))
+        return runs.get(run).result
+
+    def _see_through(self, stored: StoredRun, run: ActiveRun) -> None:
+        resumes = stored.resumes or 0
+        try:
+            self._work(run, again=stored.detached and resumes < MAX_RESUMES)
         except NeedsApproval as request:
             end(run, Verdict("waiting", f"`approve {run.id}` allows {request}"), request=request.key)
         except OutOfBudget as spent:
             end(run, Verdict("stopped", str(spent), loop.answer(run)))
+        except NeedsModel:
+            run.record(status="queued", slow=True)
+        except Outdated:
+            fresh = {"replayed": False, "state": None, "applying": False, "resumes": resumes + 1, **_NO_RESULT}
+            run.record(queue=[], status="queued", slow=False, **fresh)
         except KeyboardInterrupt:
-            end(run, Verdict("stopped", INTERRUPTED, loop.answer(run)))
-        except Error as error:
-            end(run, Verdict("stopped", str(error)))
+            recover(journalled(run.view.workspace))
+            if stored.detached:
+                self._cut_short(run, lambda: run.record(status="queued", reason=INTERRUPTED, writing=[]))
+                raise
+            self._cut_short(run, lambda: end(run, Verdict("stopped", INTERRUPTED, loop.answer(run))))
+        except (Error, OSError) as error:
+            # A detached run that lost the database is taken up again, like one whose process died.
+            if not (stored.detached and isinstance(error, Unreachable)):
+                verdict = Verdict("stopped", str(error))
+                self._cut_short(run, lambda: end(run, verdict))
             raise
+
+    def _cut_short(self, run: ActiveRun, record: Callable[[], None]) -> None:
+        """The trouble may have come while a run that had ended was tidying up."""
+        if self._parts.runs.get(run.id).result.status == "running":
+            record()
+
+    def _work(self, run: ActiveRun, again: bool) -> None:
+        parts, settings = self._parts, run.settings
+        if not run.view.workspace.root.is_dir():
+            raise SetupError(f"The workspace {run.view.workspace.root} is gone. Put it back, then resume.")
+        sandbox, crew = parts.sandbox(settings), parts.crew(run)
+        models = [] if run.mode == "try" else parts.model_names(settings)
+        run.record(Started(run.id, run.objective, str(run.view.workspace.root), sandbox.name, models))
+        if not (run.history or run.previous or run.queue):
+            run.record(*map(Notice, legacy.translate(read_env_file(settings.home), settings.home).notices))
+        recover(journalled(run.view.workspace))
+        attachments.place(run, sandbox.overlay)
+        with closing(crew.runner):
+            if not run.queue:
+                replay(run, crew.runner, parts.memory(settings).book)
+            if parts.given.replay_only and not run.replayed:
+                raise NeedsModel
+            verdict = loop.work(run, crew.execution, crew.propagation, crew.runner)
+        settle(run, verdict, parts.given.ask, lambda: self.learn(parts.runs.get(run.id)), again)
+
+
+def _with_layer(view: View, stored: StoredRun) -> View:
+    return View(view.workspace, view.folder, stored.layer)

@@ -1,5 +1,6 @@
 """Which folder a run works in, and what it must keep away from."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from .errors import UsageError
 from .settings import PACKAGE, SHIPPED, Settings
 from .workspace import Workspace
 
+SHARED = ".babyagi"
+"""With PostgreSQL, the folder in a workspace that holds what every machine needs of its runs."""
 _IN_HOME = ("agents", "memories", "prompts", "state", "stores", "tools")
 _IN_CHECKOUT = (*_IN_HOME, ".ci", ".git", "benchmarks", "docs", "src", "tests")
 
@@ -23,12 +26,18 @@ def choose_workspace(settings: Settings) -> Path:
         raise UsageError(f"The workspace {root} is not a folder. Create it, or pass another with --workspace.")
     if _is_ours(root, settings):
         raise UsageError(f"{root} holds the agent's own code or state. Pass another folder with --workspace.")
+    if str(root).encode(errors="replace").decode() != str(root):
+        raise UsageError(f"The name of the workspace {str(root)!a} is not UTF-8. Rename it.")
     return root
 
 
 def workspace_at(root: Path, settings: Settings) -> Workspace:
-    protected = (*_own_folders(settings), settings.home, SHIPPED)
-    return Workspace(root, settings.state, protected)
+    return Workspace(root, settings.state, (*_own_folders(settings), settings.home, SHIPPED, root / SHARED))
+
+
+def is_visible(root: Path) -> bool:
+    """Whether this machine sees the workspace that a run was made for. An empty mount point is not it."""
+    return os.path.isdir(root / SHARED)
 
 
 def _own_folders(settings: Settings) -> list[Path]:

@@ -18,6 +18,7 @@ SHIPPED = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent.pa
 PREFIX = "BABYAGI_"
 
 Names = Annotated[tuple[str, ...], NoDecode]
+Occasion = Literal["always", "change", "failure", "approval"]
 Paths = Annotated[tuple[Path, ...], NoDecode]
 
 
@@ -84,7 +85,20 @@ class Settings(BaseSettings):
     dry_run: bool = False
     yes: bool = False
 
-    @field_validator("allow_hosts", "allow", "ask_before", "image", "attach", mode="before")
+    port: int | None = Field(None, ge=0, le=65535)
+    notify: str | None = Field(None, repr=False)
+    notify_on: Annotated[tuple[Occasion, ...], NoDecode] = ("approval",)
+    pause_after_failures: PositiveInt = 5
+    parallel_replays: int = Field(4, ge=1, le=64)
+    model_idle_seconds: NonNegativeFloat = 600
+    keep_days: PositiveFloat = 90
+    keep_ticks: PositiveInt = 1000
+    undo_days: NonNegativeFloat = 14
+
+    database_url: str | None = Field(None, repr=False)
+    worker_timeout: float = Field(20, ge=2, le=3600)
+
+    @field_validator("allow_hosts", "allow", "ask_before", "image", "attach", "notify_on", mode="before")
     @classmethod
     def _listed(cls, value: object) -> object:
         if isinstance(value, str):
@@ -110,11 +124,13 @@ class Settings(BaseSettings):
         return self.home / "stores" / self.memory_name if self.memory_name else self.home / "memories"
 
     def of_run(self) -> dict[str, Any]:
-        """What a run keeps, so that it goes on as it began: no secret, and nothing that belongs to one machine."""
-        return self.model_dump(mode="json", exclude=NOT_OF_RUN)
+        """What was set for a run, so that it goes on as it began: no secret, and nothing of one machine's."""
+        return self.model_dump(mode="json", exclude=NOT_OF_RUN, exclude_unset=True)
 
 
-NOT_OF_RUN = {"home", "cache", "objective", "threads", "api_key", "embedding_model"}
+NOT_OF_RUN = {"home", "cache", "objective", "threads", "api_key", "embedding_model", "port", "notify"}
+NOT_OF_RUN |= {"parallel_replays", "model_idle_seconds", "keep_days", "keep_ticks", "undo_days"}
+NOT_OF_RUN |= {"database_url", "worker_timeout"}
 
 
 def read_env_file(home: Path) -> dict[str, str]:

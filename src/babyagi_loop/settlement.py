@@ -5,14 +5,30 @@ from dataclasses import replace
 from typing import Any
 
 from .agents.active import ActiveRun
-from .events import Ended
+from .events import Ended, Notice
 from .records import Verdict
-from .workspace import Journal, View
+from .sharing import journalled
+from .workspace import Journal, View, disk
 
 HELD_BACK = "; nothing is applied until "
 
 
-def settle(run: ActiveRun, verdict: Verdict, ask: Callable[[str], bool] | None, learn: Callable[[], object]) -> None:
+class Outdated(Exception):
+    """The workspace no longer takes the run's changes, and a replay on what it holds now may do better."""
+
+
+def settle(
+    run: ActiveRun, verdict: Verdict, ask: Callable[[str], bool] | None, learn: Callable[[], object], again: bool
+) -> None:
+    """With `again`, a run that can be replayed raises Outdated if a file that it changed was changed by another."""
+
+    def refuse(refusal: str) -> None:
+        learns = verdict.status == "done" and not (settings.no_memory or settings.fresh or settings.use)
+        if again and _is_outdated(view) and (run.replayed or (learns and learn())):
+            run.record(Notice(f"Starting over, as a replay: {refusal}."))
+            raise Outdated
+        _discard(run, Verdict("failed", f"nothing was applied: {refusal}"))
+
     settings, view, journal = run.settings, run.view, journal_of(run.view)
     if verdict.status == "stopped":
         return end(run, verdict)
@@ -20,7 +36,7 @@ def settle(run: ActiveRun, verdict: Verdict, ask: Callable[[str], bool] | None, 
         return _discard(run, verdict)
     if view.changes() and not journal.applied:
         if refusal := view.refusal():
-            return _discard(run, Verdict("failed", f"nothing was applied: {refusal}"))
+            return refuse(refusal)
         if settings.dry_run or (settings.strict and verdict.status == "unconfirmed"):
             return _hold_back(run, verdict, "--dry-run" if settings.dry_run else "--strict")
         if verdict.status == "unconfirmed" and not settings.yes and (at_risk := journal.at_risk(view)):
@@ -31,17 +47,17 @@ def settle(run: ActiveRun, verdict: Verdict, ask: Callable[[str], bool] | None, 
                 agreed = ask(f"{view.diff()}\nThis result is unconfirmed, and {risk}. Apply it?")
             if not agreed:
                 return _discard(run, Verdict("cancelled", "the user declined the changes"))
-        run.record()  # Raises if the run was cancelled meanwhile.
+        run.record(applying=True)  # Raises if the run was cancelled meanwhile.
         if refusal := journal.apply(view):
-            return _discard(run, Verdict("failed", f"nothing was applied: {refusal}"))
+            return refuse(refusal)
     if verdict.status == "done" and not settings.no_memory:
         learn()
-    end(run, verdict, applied=journal.applied, layer=None)
+    end(run, verdict, applied=journal.applied, layer=None, applying=False)
     view.discard()
 
 
 def journal_of(view: View) -> Journal:
-    return Journal(view.workspace, view.folder)
+    return Journal(journalled(view.workspace), view.folder)
 
 
 def end(run: ActiveRun, verdict: Verdict, **columns: Any) -> None:
@@ -49,10 +65,15 @@ def end(run: ActiveRun, verdict: Verdict, **columns: Any) -> None:
     run.record(Ended(verdict.status, verdict.reason), **vars(verdict), **columns)
 
 
+def _is_outdated(view: View) -> bool:
+    entries = view.contents.entries.items()
+    return any(entry.raced or not disk.unedited(view.workspace.node(path), entry.before) for path, entry in entries)
+
+
 def _hold_back(run: ActiveRun, verdict: Verdict, why: str) -> None:
     end(run, replace(verdict, reason=f"{verdict.reason}{HELD_BACK}`apply {run.id}` ({why})"))
 
 
 def _discard(run: ActiveRun, verdict: Verdict) -> None:
-    end(run, verdict, changed_files=[], layer=None)
+    end(run, verdict, changed_files=[], layer=None, applying=False)
     run.view.discard()

@@ -1,8 +1,8 @@
 """The one place where real objects are put together. Each is made when first needed: a replay needs few."""
 
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -19,18 +19,23 @@ from .agents.recipes import RecipeBook
 from .agents.runner import Review, Runner
 from .agents.toolbox import Toolbox
 from .errors import SetupError
+from .extras import require
 from .memory.embedder import Embedder, open_embedder
 from .memory.index import Index
 from .memory.shelf import Shelf
 from .models import opening
 from .models.protocol import Model
+from .ownership import Locks, TurnTaking
 from .sandbox import Sandbox, open_sandbox
 from .sandbox.packages import Packages
-from .settings import SHIPPED, Settings, read_env_file
-from .store.database import Database
+from .settings import SHIPPED, Settings, load_settings, read_env_file
+from .store.database import Database, Sqlite
+from .store.presence import Turns, Workers
 from .store.recipes import Recipes
 from .store.recollections import Recollections
 from .store.runs import Runs
+from .store.schedules import ScheduleTable
+from .store.shared_shelf import SharedShelf
 from .tools import built_in
 from .tools.definition import Tool, tool
 from .tools.folder import load_tools
@@ -38,6 +43,10 @@ from .tools.secrets import Secrets
 from .tools.servers import McpServers
 
 T = TypeVar("T")
+
+
+class NeedsModel(BaseException):
+    """This process only replays, and the run takes more."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,11 @@ class Given:
     tools: Sequence[Tool] = ()
     ask: Callable[[str], bool] | None = None
     review: Review | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Those that were given as arguments."""
+    replay_only: bool = False
+    index: str = ""
+    """A worker's name for an index of its own."""
 
 
 @dataclass(frozen=True)
@@ -86,22 +100,54 @@ class Parts:
             self.settings.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise SetupError(f"Cannot make {self.settings.state}: {error.strerror}. Set BABYAGI_HOME.") from error
-        return Database(self.settings.state / "state.db")
+        if not self.settings.database_url:
+            return Sqlite(self.settings.state / "state.db")
+        return self.open_postgres(self.settings.database_url)
+
+    def open_postgres(self, address: str) -> Database:
+        from .store.postgres import Postgres
+
+        require("postgres", self.settings.cache, self.notify)
+        return Postgres(address, self.settings.worker_timeout)
 
     @cached_property
     def runs(self) -> Runs:
         return Runs(self.database)
 
+    @cached_property
+    def schedules(self) -> ScheduleTable:
+        return ScheduleTable(self.database)
+
+    @cached_property
+    def workers(self) -> Workers:
+        return Workers(self.database, self.settings.worker_timeout)
+
+    @cached_property
+    def ownership(self) -> Locks | TurnTaking:
+        if not self.database.shared:
+            return Locks(self.settings)
+        return TurnTaking(self.settings, Turns(self.database, self.settings.worker_timeout), self.notify)
+
+    def settings_for(self, objective: str, changes: Mapping[str, Any]) -> Settings:
+        """For one run. A change of None is not given."""
+        fixed = {"home": self.settings.home, "cache": self.settings.cache, "objective": objective}
+        return load_settings(**{**self.given.settings, **{k: v for k, v in changes.items() if v is not None}, **fixed})
+
     def memory(self, settings: Settings) -> Memory:
         name = settings.memory_name
         with self._making:
             if name not in self._memories:
-                shelf = Shelf(settings.memories, SHIPPED / "memories" / "starter")
-                index = Index(settings.state / (f"index-{name}" if name else "index"), self._embedder, self.notify)
-                catalogue = Catalogue(shelf, index, Recollections(self.database, name), self.notify)
+                database, places = self.database, (settings.memories, SHIPPED / "memories" / "starter")
+                shelf = SharedShelf(*places, database, name) if database.shared else Shelf(*places)
+                # An index counts on the serial numbers of one database.
+                folder = settings.state / database.identity / self.given.index / (f"index-{name}" if name else "index")
+                index = Index(folder, self._embedder, self.notify)
+                catalogue = Catalogue(shelf, index, Recollections(database, name), self.notify)
                 agent = MemoryAgent(self.config, shelf, catalogue, self._embedder)
-                book = RecipeBook(self.config, Recipes(self.database), shelf, catalogue)
+                book = RecipeBook(self.config, Recipes(database), shelf, catalogue)
                 self._memories[name] = Memory(shelf, index, catalogue, agent, book)
+            if isinstance(shared := self._memories[name].shelf, SharedShelf):
+                shared.pull()
             return self._memories[name]
 
     def sandbox(self, settings: Settings) -> Sandbox:
@@ -121,7 +167,13 @@ class Parts:
 
         def own_tools() -> list[Tool]:
             inner = InnerTools(run, config, model("execution"), memory, execution.subtask)
-            methods = (inner.ask_model, inner.remember, inner.recall, inner.subtask, inner.add_task)
+            methods: list[Callable[..., Any]] = [
+                inner.ask_model,
+                inner.remember,
+                inner.recall,
+                inner.subtask,
+                inner.add_task,
+            ]
             return [*built_in.tools(settings), *map(tool, methods)]
 
         toolbox = Toolbox(own_tools, self._users_tools, built_in.switched_off(settings))
@@ -180,6 +232,8 @@ class Parts:
         return self.given.strong_model if role == "strong" else self.given.model
 
     def _model_for(self, run: ActiveRun, role: str) -> Model:
+        if self.given.replay_only:
+            raise NeedsModel
         if given := self._given(role):
             return given
         settings, choice = run.settings, self.choice(run.settings, role)

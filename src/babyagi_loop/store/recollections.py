@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from .database import Database
-from .schema import events, notes, runs, tasks
+from .schema import Text, events, notes, runs, tasks
 
 Entry = tuple[int, str, str]
 """A number that rises with each new entry, an id, and the text."""
@@ -15,7 +15,7 @@ class Recollections:
 
     def results_after(self, number: int, limit: int) -> list[Entry]:
         """A replay repeats a result that is known, and would fill the index with copies."""
-        this_task = sa.and_(tasks.c.run == events.c.run, tasks.c.id == events.c.data["task"].as_integer())
+        this_task = sa.and_(tasks.c.run == events.c.run, tasks.c.id == events.c.task)
         query = sa.select(events.c.number, tasks).join(tasks, this_task).join(runs, runs.c.id == events.c.run)
         query = query.where(events.c.kind == "TaskEnded", events.c.number > number)
         query = query.where(runs.c.memory == self._memory, ~runs.c.replayed)
@@ -37,5 +37,5 @@ class Recollections:
 
     def forget_note(self, name: str) -> bool:
         with self._database.writing() as connection:
-            named = notes.c.memory == self._memory, "note-" + sa.cast(notes.c.number, sa.String) == name
+            named = notes.c.memory == self._memory, "note-" + sa.cast(notes.c.number, Text) == name
             return bool(connection.execute(notes.delete().where(*named)).rowcount)

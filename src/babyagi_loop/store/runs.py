@@ -1,11 +1,10 @@
 """The record of runs, their tasks and their events."""
 
-import os
 import secrets
-import socket
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, date, datetime
 from typing import Any
@@ -19,6 +18,10 @@ from .database import Database
 from .schema import events, notes, orders, runs, tasks
 
 REMEMBERED_TURNS = 100
+INTERRUPTED = "it was interrupted"
+UNFINISHED: tuple[Status, ...] = ("queued", "running", "waiting", "stopped")
+STANDS = sa.and_(runs.c.status.in_(("done", "unconfirmed")), sa.or_(runs.c.applied, runs.c.changed_files == []))
+"""Whether a run has a result whose changes are in the workspace: not held back, and not undone."""
 
 
 class Superseded(BaseException):
@@ -46,28 +49,61 @@ class StoredRun:
     """The model's replies in the current task."""
     writing: list[str]
     """The replies that are being generated now."""
+    detached: bool
+    """Whether it is in the care of the daemon and the workers."""
+    slow: bool
+    """Whether it has turned out to need the model."""
+    resumes: int | None
+    """How often its process has died. None where its model or tools are Python objects, which no daemon has."""
+    applying: bool
+    """Whether its owner may have begun to change the workspace."""
+
+
+def new_id() -> str:
+    return f"r-{secrets.token_hex(5)}"
 
 
 class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, **columns: Any) -> str:
-        run = f"r-{secrets.token_hex(5)}"
-        blank = {"answer": "", "reason": "", "replayed": False, "applied": False, "changed_files": []}
-        blank |= {"status": "queued", "epoch": 0, "usage": {}, "replies": {}, "writing": []}
+    def create(self, run: str | None = None, **columns: Any) -> str:
+        """By default it is queued for a daemon."""
+        row = {"id": run or new_id(), "started": time.time(), "answer": "", "reason": "", "changed_files": []}
+        row |= {"status": "queued", "epoch": 0, "usage": {}, "replies": {}, "writing": [], "resumes": 0}
+        row |= dict.fromkeys(("replayed", "applied", "applying", "slow"), False) | {"detached": True} | columns
         with self._database.writing() as connection:
-            connection.execute(runs.insert().values(id=run, started=time.time(), **blank | columns))
-        return run
+            connection.execute(runs.insert(), {"news": bool(row["detached"] or row.get("schedule")), **row})
+        return str(row["id"])
 
     def get(self, run: str) -> StoredRun:
         if found := self._select(runs.c.id == run, limit=1):
             return found[0]
         raise UsageError(f"There is no run {run}. `runs` lists them.")
 
-    def latest(self, limit: int, statuses: Sequence[Status] = (), **equal: Any) -> list[StoredRun]:
+    def latest(
+        self, limit: int, statuses: Sequence[Status] = (), before: str | None = None, containing: str = "", **equal: Any
+    ) -> list[StoredRun]:
+        """Newest first. `before` is a run, and `containing` a part of the objective."""
         conditions = [runs.c[name] == value for name, value in equal.items()]
-        return self._select(*conditions, runs.c.status.in_(statuses) if statuses else sa.true(), limit=limit)
+        if statuses:
+            conditions.append(runs.c.status.in_(statuses))
+        if before:
+            conditions.append(runs.c.number < self.get(before).number)
+        if containing:
+            conditions.append(runs.c.objective.icontains(containing, autoescape=True))
+        return self._select(*conditions, limit=limit)
+
+    def with_news(self, limit: int) -> list[StoredRun]:
+        """Detached and scheduled runs that have come to rest since the daemon last looked, oldest first."""
+        # Compared with a value, or SQLite would not use the index.
+        resting = runs.c.news == sa.true(), runs.c.status.not_in(("queued", "running"))
+        return self._select(*resting, limit=limit, order=runs.c.number.asc())
+
+    def counts(self) -> dict[str, int]:
+        with self._database.reading() as connection:
+            query = sa.select(runs.c.status, sa.func.count()).group_by(runs.c.status)
+            return {row[0]: row[1] for row in connection.execute(query)}
 
     def earlier_turns(self, stored: StoredRun) -> list[Result]:
         """The chat's latest turns before this one, oldest first."""
@@ -77,12 +113,11 @@ class Runs:
         return [turn.result for turn in reversed(turns)]
 
     def previous_tick(self, stored: StoredRun) -> StoredRun | None:
-        """The schedule's latest result whose changes are in the workspace: not held back, and not undone."""
+        """The schedule's latest other result that stands."""
         if not stored.result.schedule:
             return None
-        stands = sa.or_(runs.c.applied, sa.func.json_array_length(runs.c.changed_files) == 0)
         same = (runs.c.schedule == stored.result.schedule, runs.c.number != stored.number)
-        return next(iter(self._select(*same, runs.c.status.in_(("done", "unconfirmed")), stands, limit=1)), None)
+        return next(iter(self._select(*same, STANDS, limit=1)), None)
 
     def open_chat(self, run: str, chat: str) -> None:
         """Make a run that is in no chat the first turn of one."""
@@ -100,16 +135,43 @@ class Runs:
 
     def take_over(self, run: str, only_if: Sequence[Status], **values: Any) -> int | None:
         """Start a new epoch, which shuts out the run's last owner. None if its status is not among `only_if`."""
-        owner = f"{socket.gethostname()}:{os.getpid()}"
         change = runs.update().where(runs.c.id == run, runs.c.status.in_(only_if))
+        news = sa.or_(runs.c.schedule.is_not(None), values.get("detached", runs.c.detached))
         with self._database.writing() as connection:
-            return connection.scalar(
-                change.values(epoch=runs.c.epoch + 1, owner=owner, **values).returning(runs.c.epoch)
+            epoch: int | None = connection.scalar(
+                change.values(epoch=runs.c.epoch + 1, news=news, **values).returning(runs.c.epoch)
             )
+            return epoch
+
+    def interrupt(self, **equal: Any) -> None:
+        """Take running runs from owners that are dead. A detached one is queued again, and any other stopped."""
+        dead = runs.update().where(runs.c.status == "running", *(runs.c[name] == v for name, v in equal.items()))
+        status = sa.case((runs.c.detached, "queued"), else_="stopped")
+        counted = {"epoch": runs.c.epoch + 1, "resumes": runs.c.resumes + 1}
+        with self._database.writing() as connection:
+            connection.execute(dead.values(status=status, reason=INTERRUPTED, writing=[], **counted))
+
+    def adopt_orphans(self) -> None:
+        """Queue the runs that were stopped by their process's death, and not by the user's Ctrl-C."""
+        orphans = runs.update().where(runs.c.status == "stopped", runs.c.reason == INTERRUPTED, runs.c.resumes > 0)
+        with self._database.writing() as connection:
+            connection.execute(orphans.values(status="queued", detached=True, news=True))
+
+    @contextmanager
+    def fenced(self, run: str, epoch: int) -> Iterator[None]:
+        """Within it, this thread writes to no table once the run has another epoch."""
+
+        def check() -> None:
+            if self.epoch(run) != epoch:
+                raise Superseded(run)
+
+        with self._database.guarded(check):
+            yield
 
     def epoch(self, run: str) -> int | None:
         with self._database.reading() as connection:
-            return connection.scalar(sa.select(runs.c.epoch).where(runs.c.id == run))
+            epoch: int | None = connection.scalar(sa.select(runs.c.epoch).where(runs.c.id == run))
+            return epoch
 
     def write(
         self,
@@ -137,9 +199,8 @@ class Runs:
                 memory = sa.select(runs.c.memory).where(runs.c.id == run).scalar_subquery()
                 connection.execute(notes.insert().values(memory=memory, run=run, text=text))
             for event in happened:
-                connection.execute(
-                    events.insert().values(run=run, time=time.time(), kind=event.kind, data=asdict(event))
-                )
+                row = {"run": run, "time": time.time(), "kind": event.kind, "task": getattr(event, "task", None)}
+                connection.execute(events.insert(), {**row, "data": asdict(event)})
 
     def events(self, run: str, after: int = 0, kinds: Sequence[str] = ()) -> list[dict[str, Any]]:
         """Each has a `sequence` number, and `after` skips those up to one."""
@@ -155,14 +216,19 @@ class Runs:
                 for row in connection.execute(query.where(events.c.kind.in_(kinds)) if kinds else query)
             ]
 
-    def _select(self, *conditions: sa.ColumnElement[bool], limit: int) -> list[StoredRun]:
-        chosen = runs.select().where(*conditions).order_by(runs.c.number.desc()).limit(limit)
+    def _select(
+        self, *conditions: sa.ColumnElement[bool], limit: int, order: sa.ColumnElement[Any] | None = None
+    ) -> list[StoredRun]:
+        chosen = runs.select().where(*conditions).order_by(runs.c.number.desc() if order is None else order)
+        chosen = chosen.limit(min(limit, 2**31 - 1))
         queues = defaultdict(list)
         with self._database.reading() as connection:
+            if not (rows := connection.execute(chosen).all()):
+                return []
             their_tasks = tasks.select().where(tasks.c.run.in_(chosen.with_only_columns(runs.c.id)))
             for row in connection.execute(their_tasks.order_by(tasks.c.position)):
                 queues[row.run].append(_task(row._asdict()))
-            return [_stored(row, queues[row.id]) for row in connection.execute(chosen)]
+            return [_stored(row, queues[row.id]) for row in rows]
 
 
 def _task(row: dict[str, Any]) -> Task:

@@ -1,57 +1,91 @@
 """The tables as the newest migration leaves them."""
 
+import json
+from typing import Any
+
 import sqlalchemy as sa
 
 REVISION = "0001"
+
+
+class Json(sa.TypeDecorator[Any]):
+    """Kept as text, since PostgreSQL's own types refuse NaN and NUL, which a program can return."""
+
+    impl, cache_ok = sa.Text, True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return None if value is None else json.loads(value)
+
+
+class Text(sa.TypeDecorator[str]):
+    """Neither database takes half a surrogate pair, and PostgreSQL takes no NUL."""
+
+    impl, cache_ok = sa.Text, True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.encode(errors="replace").decode().replace("\0", "\ufffd")
+
+
+Serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
 metadata = sa.MetaData()
 
 runs = sa.Table(
     "runs",
     metadata,
-    sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("id", sa.String, nullable=False, unique=True),
-    sa.Column("objective", sa.Text, nullable=False),
-    sa.Column("mode", sa.String, nullable=False),
-    sa.Column("script", sa.Text),
-    sa.Column("settings", sa.JSON, nullable=False),
-    sa.Column("workspace", sa.Text, nullable=False),
-    sa.Column("status", sa.String, nullable=False, index=True),
-    sa.Column("answer", sa.Text, nullable=False),
-    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("number", Serial, primary_key=True),
+    sa.Column("id", Text, nullable=False, unique=True),
+    sa.Column("objective", Text, nullable=False),
+    sa.Column("mode", Text, nullable=False),
+    sa.Column("script", Text),
+    sa.Column("settings", Json, nullable=False),
+    sa.Column("workspace", Text, nullable=False),
+    sa.Column("status", Text, nullable=False, index=True),
+    sa.Column("answer", Text, nullable=False),
+    sa.Column("reason", Text, nullable=False),
     sa.Column("replayed", sa.Boolean, nullable=False),
-    sa.Column("layer", sa.String),
-    sa.Column("changed_files", sa.JSON, nullable=False),
+    sa.Column("layer", Text),
+    sa.Column("changed_files", Json, nullable=False),
     sa.Column("applied", sa.Boolean, nullable=False),
-    sa.Column("usage", sa.JSON, nullable=False),
-    sa.Column("owner", sa.String),
+    sa.Column("usage", Json, nullable=False),
     sa.Column("epoch", sa.Integer, nullable=False),
-    sa.Column("started", sa.Float, nullable=False),
+    sa.Column("started", sa.Double, nullable=False),
     sa.Column("today", sa.Date, nullable=False),
-    sa.Column("replay_key", sa.String, nullable=False),
-    sa.Column("memory", sa.String, nullable=False),
-    sa.Column("chat", sa.String, index=True),
-    sa.Column("schedule", sa.String, index=True),
-    sa.Column("state", sa.JSON),
-    sa.Column("request", sa.String),
-    sa.Column("replies", sa.JSON, nullable=False),
-    sa.Column("writing", sa.JSON, nullable=False),
+    sa.Column("replay_key", Text, nullable=False),
+    sa.Column("memory", Text, nullable=False),
+    sa.Column("chat", Text, index=True),
+    sa.Column("schedule", Text),
+    sa.Column("state", Json),
+    sa.Column("request", Text),
+    sa.Column("replies", Json, nullable=False),
+    sa.Column("writing", Json, nullable=False),
+    sa.Column("detached", sa.Boolean, nullable=False),
+    sa.Column("slow", sa.Boolean, nullable=False),
+    sa.Column("resumes", sa.Integer),
+    sa.Column("applying", sa.Boolean, nullable=False),
+    # Whether the daemon has yet to take note of how a detached or scheduled run came out.
+    sa.Column("news", sa.Boolean, nullable=False, index=True),
+    sa.Index("ix_runs_schedule", "schedule", "number"),
+    sqlite_autoincrement=True,
 )
 
 tasks = sa.Table(
     "tasks",
     metadata,
-    sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("run", Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("position", sa.Integer, nullable=False),
-    sa.Column("text", sa.Text, nullable=False),
-    sa.Column("status", sa.String, nullable=False),
+    sa.Column("text", Text, nullable=False),
+    sa.Column("status", Text, nullable=False),
     sa.Column("proposed", sa.Boolean, nullable=False),
-    sa.Column("answer", sa.Text, nullable=False),
-    sa.Column("reason", sa.Text, nullable=False),
-    sa.Column("changed_files", sa.JSON, nullable=False),
-    sa.Column("sources", sa.JSON, nullable=False),
-    sa.Column("program", sa.JSON),
+    sa.Column("answer", Text, nullable=False),
+    sa.Column("reason", Text, nullable=False),
+    sa.Column("changed_files", Json, nullable=False),
+    sa.Column("sources", Json, nullable=False),
+    sa.Column("program", Json),
     sa.Column("checked", sa.Boolean, nullable=False),
     sa.Column("reviewed", sa.Boolean, nullable=False),
 )
@@ -60,11 +94,12 @@ tasks = sa.Table(
 events = sa.Table(
     "events",
     metadata,
-    sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
-    sa.Column("time", sa.Float, nullable=False),
-    sa.Column("kind", sa.String, nullable=False),
-    sa.Column("data", sa.JSON, nullable=False),
+    sa.Column("number", Serial, primary_key=True),
+    sa.Column("run", Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("kind", Text, nullable=False),
+    sa.Column("task", sa.Integer),
+    sa.Column("data", Json, nullable=False),
     sa.Index("ix_events_kind", "kind", "number"),
     sqlite_autoincrement=True,
 )
@@ -72,10 +107,10 @@ events = sa.Table(
 recipes = sa.Table(
     "recipes",
     metadata,
-    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("key", Text, primary_key=True),
     sa.Column("version", sa.Integer, primary_key=True),
-    sa.Column("run", sa.String, nullable=False),
-    sa.Column("steps", sa.JSON, nullable=False),
+    sa.Column("run", Text, nullable=False),
+    sa.Column("steps", Json, nullable=False),
     sa.Column("retired", sa.Boolean, nullable=False),
 )
 
@@ -83,10 +118,10 @@ recipes = sa.Table(
 orders = sa.Table(
     "orders",
     metadata,
-    sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("run", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
-    sa.Column("kind", sa.String, nullable=False),
-    sa.Column("data", sa.JSON, nullable=False),
+    sa.Column("number", Serial, primary_key=True),
+    sa.Column("run", Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("kind", Text, nullable=False),
+    sa.Column("data", Json, nullable=False),
     sqlite_autoincrement=True,
 )
 
@@ -94,9 +129,73 @@ orders = sa.Table(
 notes = sa.Table(
     "notes",
     metadata,
-    sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("memory", sa.String, nullable=False),
-    sa.Column("run", sa.String, nullable=False),
-    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("number", Serial, primary_key=True),
+    sa.Column("memory", Text, nullable=False),
+    sa.Column("run", Text, nullable=False),
+    sa.Column("text", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+schedules = sa.Table(
+    "schedules",
+    metadata,
+    sa.Column("name", Text, primary_key=True),
+    sa.Column("kind", Text, nullable=False),
+    sa.Column("expression", Text, nullable=False),
+    sa.Column("zone", Text, nullable=False),
+    sa.Column("created", sa.Double, nullable=False),
+    sa.Column("request", Json, nullable=False),
+    sa.Column("due", sa.Double, index=True),
+    sa.Column("paused", Text, nullable=False),
+    sa.Column("failures", sa.Integer, nullable=False),
+)
+
+# Those that have yet to be delivered.
+notices = sa.Table(
+    "notices",
+    metadata,
+    sa.Column("number", Serial, primary_key=True),
+    sa.Column("title", Text, nullable=False),
+    sa.Column("body", Text, nullable=False),
+    sa.Column("level", Text, nullable=False),
+    sa.Column("delivered", Json, nullable=False),
+    sa.Column("tries", sa.Integer, nullable=False),
+    sa.Column("due", sa.Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("process", Text, primary_key=True),
+    sa.Column("kind", Text, nullable=False),
+    sa.Column("host", Text, nullable=False),
+    sa.Column("pid", sa.Integer, nullable=False),
+    sa.Column("started", sa.Double, nullable=False),
+    sa.Column("seen", sa.Double, nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+    sa.Column("runs", Json, nullable=False),
+)
+
+# With PostgreSQL: which run may change each workspace. `number` rises with every turn.
+turns = sa.Table(
+    "turns",
+    metadata,
+    sa.Column("workspace", Text, primary_key=True),
+    sa.Column("number", sa.BigInteger, nullable=False),
+    sa.Column("run", Text),
+    sa.Column("process", Text, nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+
+# With PostgreSQL: the newest text of each one-shot, or NULL for one that was forgotten.
+one_shots = sa.Table(
+    "one_shots",
+    metadata,
+    sa.Column("number", Serial, primary_key=True),
+    sa.Column("memory", Text, nullable=False),
+    sa.Column("name", Text, nullable=False),
+    sa.Column("text", Text),
+    sa.Index("ix_one_shots_name", "memory", "name", unique=True),
     sqlite_autoincrement=True,
 )

@@ -126,6 +126,7 @@ def save(path: Path, **record: Any) -> None:
     """Replace a JSON record, atomically and durably."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".draft")
+    draft.unlink(missing_ok=True)  # A frozen process may have it open.
     draft.write_text(json.dumps({"format": FORMAT, **record}, default=vars), encoding="ascii")
     flush([draft])
     draft.replace(path)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from babyagi_loop.workspace.disk import Node, describe, type_of
 
-_TRUSTED_NAMES = {".git", ".env", "pyvenv.cfg"}
+_TRUSTED_NAMES = {".babyagi", ".git", ".env", "pyvenv.cfg"}
 
 
 def join(folder: str, name: str) -> str:

@@ -109,7 +109,9 @@ class Transaction:
         return reason
 
     def _enter(self, phase: str) -> None:
-        record = {"phase": phase, "folder": str(self._folder), "token": self._token, "steps": self._steps}
+        # Relative, so that the next owner reaches it by its own way into the workspace.
+        folder = os.path.relpath(self._folder, self._workspace.own_state)
+        record = {"phase": phase, "folder": folder, "token": self._token, "steps": self._steps}
         disk.save(_pending(self._workspace), **record)
 
     def _nearest_folder(self, path: str) -> Path:
@@ -219,7 +221,7 @@ def locked(workspace: Workspace) -> Iterator[None]:
     with FileLock(workspace.own_state / "lock"):
         if _pending(workspace).exists():
             record = disk.load(_pending(workspace))
-            folder, steps = Path(record["folder"]), [Step.load(fields) for fields in record["steps"]]
+            folder, steps = workspace.own_state / record["folder"], [Step.load(fields) for fields in record["steps"]]
             phase = "done" if (folder / "done.json").exists() else record["phase"]
             Transaction(workspace, folder, steps, record["token"]).finish(phase)
         yield

@@ -38,7 +38,7 @@ class View:
 
     def __init__(self, workspace: Workspace, folder: Path, layer: str | None = None) -> None:
         self.workspace, self.folder, self.layer = workspace, folder.absolute(), layer
-        self._layers, self._stages = self.folder / "layers", self.folder / "stages"
+        self._layers, self._stages = self.folder / "layers", workspace.own_state / "stages" / self.folder.name
 
     @cached_property
     def contents(self) -> Layer:

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `database.connect` passes in a connection that is already in a transaction."""
+"""Alembic's entry point. `Database` passes in a connection that is already in a transaction."""
 
 from alembic import context
 

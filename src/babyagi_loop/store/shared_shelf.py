@@ -1,0 +1,44 @@
+"""One-shots that several machines share. The database is their record, and each home's folder mirrors it."""
+
+from pathlib import Path
+
+from ..memory.shelf import Shelf
+from .database import Database
+from .schema import one_shots
+
+
+class SharedShelf(Shelf):
+    def __init__(self, folder: Path, starters: Path, database: Database, memory: str) -> None:
+        super().__init__(folder, starters)
+        self._database, self._memory = database, memory
+        # It lies among the files that it vouches for, so deleting the folder fetches them all again.
+        self._mark = folder / f".mirrored-{database.identity}"
+
+    def write(self, name: str, text: str) -> None:
+        self.publish(name, text)
+        self.pull()
+
+    def remove(self, name: str, path: Path) -> None:
+        self.publish(name, None)
+        self.pull()
+
+    def publish(self, name: str, text: str | None) -> None:
+        same = one_shots.c.memory == self._memory, one_shots.c.name == name
+        with self._database.writing() as connection:
+            connection.execute(one_shots.delete().where(*same))
+            connection.execute(one_shots.insert(), {"memory": self._memory, "name": name, "text": text})
+
+    def pull(self) -> None:
+        """Bring in what was written or forgotten, here or elsewhere, since the last time."""
+        mark = int(self._mark.read_text() or 0) if self._mark.exists() else 0
+        newer = one_shots.select().where(one_shots.c.memory == self._memory, one_shots.c.number > mark)
+        with self._database.reading() as connection:
+            rows = connection.execute(newer.order_by(one_shots.c.number)).all()
+        for row in rows:
+            if row.text is not None:
+                super().write(row.name, row.text)
+            elif path := self.path(row.name):
+                super().remove(row.name, path)
+        if rows:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._mark.write_text(str(rows[-1].number))
