@@ -7,16 +7,15 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
 from . import legacy
+from .api import Agent
 from .errors import Error, SetupError
-from .memory.embedder import open_embedder
 from .models import hardware, hub, opening
 from .models.probe import check_build
 from .sandbox import Job, Mount, Sandbox, open_sandbox
 from .settings import SHIPPED, Settings, read_env_file
-from .wiring import Given, Parts
 
 State = Literal["ok", "warning", "failed"]
 Finding = tuple[State, str, str]
@@ -36,13 +35,12 @@ class Check:
     """Empty where nothing is wrong, or where `detail` is an error's message, which names its own cure."""
 
 
-def examine(settings: Settings) -> list[Check]:
-    doctor = _Doctor(settings)
+def examine(**settings: Any) -> list[Check]:
     names = "python settings llama model embedder sandbox database index tools disk workers schedules"
-    try:
+    notices: list[str] = []
+    with Agent(on_event=lambda notice: notices.append(notice.as_json()["text"]), **settings) as agent:
+        doctor = _Doctor(agent, notices)
         return [_check(name, getattr(doctor, name)) for name in names.split()]
-    finally:
-        doctor.parts.close()
 
 
 def _check(name: str, look: Callable[[], Finding]) -> Check:
@@ -61,17 +59,15 @@ class _Unbuilt(Exception):
 
 
 class _Doctor:
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._notices = settings, list[str]()
-        self._embedder = open_embedder(settings.embedding_model, settings.cache, self._notices.append)
-        self.parts = Parts(settings, Given(self._notices.append))
+    def __init__(self, agent: Agent, notices: list[str]) -> None:
+        self._agent, self._parts, self._settings, self._notices = agent, agent._parts, agent.settings, notices
 
     def python(self) -> Finding:
         detail = f"{platform.python_version()} on {platform.system()}, at {sys.executable}"
         return ("ok", detail, "") if sys.platform == "linux" else ("warning", detail, "Only Linux is tested.")
 
     def settings(self) -> Finding:
-        home, config = self._settings.home, self.parts.config
+        home, config = self._settings.home, self._parts.config
         _ = config.execution, config.memory, config.propagation
         file = read_env_file(home)
         known = {f"BABYAGI_{name.upper()}" for name in Settings.model_fields}
@@ -105,7 +101,7 @@ class _Doctor:
         return ("warning", ". ".join(details), FETCHED) if missing else ("ok", ". ".join(details), "")
 
     def embedder(self) -> Finding:
-        embedder = self._embedder
+        embedder = self._parts._embedder
         if not self._has_embedder():
             return "warning", f"{embedder.name} is not downloaded yet", FETCHED
         return "ok", f"{embedder.name}, {len(embedder.embed(['doctor'])[0])} dimensions", ""
@@ -129,23 +125,22 @@ class _Doctor:
         return "ok", f"{sandbox.name} runs programs, on {views} of the workspace{note}", ""
 
     def database(self) -> Finding:
-        stopped = self.parts.runs.latest(1000, ["stopped", "waiting"])
-        where = "PostgreSQL" if self._settings.database_url else f"SQLite, in {self._settings.state}"
+        stopped, database = self._parts.runs.latest(1000, ["stopped", "waiting"]), self._parts.database
+        where = f"{'PostgreSQL' if database.shared else 'SQLite'}, {database.name}"
         return "ok", where + f"; runs that are stopped or waiting: {len(stopped)}" * bool(stopped), ""
 
     def index(self) -> Finding:
         if not self._has_embedder():
             return "warning", "it cannot be checked without the embedder", ""
         self._notices.clear()
-        memory = self.parts.memory(self._settings)
-        memory.catalogue.search_one_shots("doctor", 1)
+        self._agent.memory.search("doctor", 1)
         if self._notices:
             return "warning", " ".join(self._notices), "Mend or remove any file that is skipped."
-        return "ok", f"Chroma holds {len(memory.shelf.paths())} one-shots", ""
+        return "ok", f"Chroma holds {len(self._parts.memory(self._settings).shelf.listing().files)} one-shots", ""
 
     def tools(self) -> Finding:
         self._notices.clear()
-        names = ", ".join(tool.name for tool in self.parts._users_tools()) or "none"
+        names = ", ".join(tool.name for tool in self._parts._users_tools()) or "none"
         if self._notices:
             return "warning", " ".join(self._notices), "Mend or remove what is skipped."
         return "ok", f"of your own: {names}", ""
@@ -158,19 +153,30 @@ class _Doctor:
             return "ok", detail, ""
         return "failed" if free < SCANT_DISK else "warning", detail, f"Free some space, or move {variable}."
 
-    def schedules(self) -> Finding:
-        return "ok", "", ""
-
     def workers(self) -> Finding:
-        return "ok", "", ""
+        if workers := self._agent.workers():
+            lines = (f"{one['kind']} {one['name']}: {', '.join(one['runs']) or 'idle'}" for one in workers)
+            return "ok", "\n".join(lines), ""
+        if self._agent.runs(1, status="queued"):
+            return "warning", "runs are queued, and no daemon or worker is running", "`daemon` starts one."
+        return "ok", "no daemon or worker is running; only schedules, --detach and the web page need one", ""
+
+    def schedules(self) -> Finding:
+        schedules = self._agent.schedules.list()
+        active = sum(schedule["status"] == "active" for schedule in schedules)
+        if active and not any(worker["kind"] == "daemon" for worker in self._agent.workers()):
+            return "warning", f"{active} active, and no daemon to fire them", "`daemon` starts one."
+        if paused := [f"{one['name']} is paused: {one['reason']}" for one in schedules if one["status"] == "paused"]:
+            return "warning", "\n".join(paused), "`schedule resume NAME` starts one again."
+        return "ok", f"{active} active", ""
 
     def _has_embedder(self) -> bool:
-        name = self._embedder.name
+        name = self._parts._embedder.name
         return Path(name).is_dir() or hub.folder_for(name, self._settings.cache).is_dir()
 
     def _choices(self) -> list[opening.Choice]:
         roles = ["execution", "propagation", *(["strong"] if self._settings.strong_model else [])]
-        return list(dict.fromkeys(self.parts.choice(self._settings, role) for role in roles))
+        return list(dict.fromkeys(self._parts.choice(self._settings, role) for role in roles))
 
     def _open(self, kind: Literal["docker", "bubblewrap"]) -> Sandbox:
         def refuse(_notice: str) -> NoReturn:

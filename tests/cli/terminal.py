@@ -1,16 +1,23 @@
 """A command on a pseudo-terminal, and an emulator that shows what its user would see."""
 
+import fcntl
 import os
 import select
 import termios
 from contextlib import suppress
+from pathlib import Path
 
 import pyte
 
-from tests.command_line import PATIENCE
+from tests.command_line import PATIENCE, wait_for
 
 ROWS, COLUMNS = 24, 100
 CTRL_C, CTRL_D, UP, LEFT = "\x03", "\x04", "\x1b[A", "\x1b[D"
+
+
+def _take_terminal():
+    """So that Ctrl-C is a signal."""
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
 class Terminal:
@@ -20,7 +27,8 @@ class Terminal:
         self.screen, self.raw = pyte.HistoryScreen(COLUMNS, ROWS, history=10_000), b""
         self._stream, self._seen = pyte.ByteStream(self.screen), 0
         cli.env |= {"TERM": "xterm", "COLUMNS": str(COLUMNS), "LINES": str(ROWS), "NO_COLOR": ""}
-        self.process = cli.start(*arguments, preexec_fn=lambda: os.login_tty(theirs), **options)
+        streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs} | options
+        self.process = cli.start(*arguments, start_new_session=True, preexec_fn=_take_terminal, **streams)
         os.close(theirs)
 
     @property
@@ -37,6 +45,8 @@ class Terminal:
 
     def type(self, keys, after=""):
         self.expect(after)
+        # readline overlooks a Ctrl-C that comes before it waits for the next key, and no person is so quick.
+        wait_for(lambda: Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[0] == "S")
         os.write(self._ours, keys.encode())
 
     def finish(self):

@@ -2,13 +2,13 @@
 
 import json
 import os
-import shutil
-import subprocess
+import re
 from datetime import datetime
 
 import pytest
 
-from tests.command_line import CommandLine, fenced, model_server
+from babyagi_loop.cli.commands import COMMANDS
+from tests.command_line import CHECKOUT, fenced, model_server
 
 SUM = "What is 7*7+4?"
 HOSTILE = "\x1b]0;title\x07\x1b[2J[bold red]plain[/bold red] \x9b31m"
@@ -85,6 +85,33 @@ def test_an_unconfirmed_rewrite_waits_and_strict_exits_1(cli):
     assert cli("memory", "confirm", waiting["run"]).stdout.startswith("Confirmed")
 
 
+def test_a_spent_budget_exits_1_and_resume_goes_on_until_the_check_passes(cli):
+    objective = "Write 1 to a.txt. Then write 1 to b.txt. Then write 1 to c.txt."
+    with model_server(
+        lambda prompt: fenced(f"open({re.findall(r'[abc].txt', prompt)[-1]!r}, 'w').write('1')")
+    ) as model:
+        cli.env |= model.env
+        stopped = cli.json(objective, "--no-memory", "--max-tasks", 2, "--check", "test -s c.txt", code=1)
+        assert [task["status"] for task in stopped["tasks"]] == ["done", "done", "queued"]
+        assert stopped["status"] == "stopped" and not any(cli.workspace.iterdir())
+        resumed = cli.json("resume")
+    expected = {"run": stopped["run"], "reason": "the check passed", "changed_files": ["a.txt", "b.txt", "c.txt"]}
+    assert expected.items() <= resumed.items()
+
+
+def test_a_path_outside_the_workspace_fails_with_a_hint(cli):
+    (outside := cli.home.parent / "sales.csv").write_text("amount\n1\n")
+    result = cli.json("ask", f"How many rows are in {outside}?", code=1)
+    assert result["status"] == "failed" and "--workspace" in result["reason"]
+
+
+def test_help_and_the_manual_name_every_command_and_flag(cli):
+    listing, manual = cli("--help").stdout, (CHECKOUT / "docs" / "cli.md").read_text()
+    assert [name for name in COMMANDS if f"\n  {name} " not in listing or f"`{name}" not in manual] == []
+    flags = set(re.findall(r"--[a-z-]+", cli("run", "--help").stdout))
+    assert len(flags) > 15 and flags <= set(re.findall(r"--[a-z-]+", manual))
+
+
 def test_a_failed_script_exits_1_with_the_errors_last_line(cli):
     result = cli.json("try", "-", input="open('half.txt', 'w')\nraise KeyError('sku')", code=1)
     assert (result["status"], result["changed_files"]) == ("failed", []) and "KeyError: 'sku'" in result["reason"]
@@ -99,7 +126,9 @@ def test_output_and_file_names_are_never_terminal_escapes(cli):
     ran = cli("try", script(cli, f"print({HOSTILE!r}); open('a\\x1b[2J\\nDONE', 'w')"))
     run = ran.stderr.split("Run ")[1].split()[0]
     for text in ran.stdout + ran.stderr, cli("show", run).stdout:
-        assert "[bold red]plain[/bold red]" in text and "a\\x1b[2J\\nDONE" in text and not set(text) & set("\x1b\x07\x9b")
+        assert (
+            "[bold red]plain[/bold red]" in text and "a\\x1b[2J\\nDONE" in text and not set(text) & set("\x1b\x07\x9b")
+        )
     assert cli.json("show", run)["answer"] == HOSTILE
 
 

@@ -15,9 +15,8 @@ _COLOURS = {"ok": "", "warning": "yellow", "failed": "red"}
 def doctor(settings: dict[str, str], as_json: Json = False) -> None:
     """Check each part, and name cures. Exits 1 if one fails."""
     from ..doctor import examine
-    from ..settings import load_settings
 
-    checks = examine(load_settings(**settings))
+    checks = examine(**settings)
     emit([asdict(check) for check in checks], as_json, _lines)
     raise typer.Exit(int(any(check.state == "failed" for check in checks)))
 

@@ -2,7 +2,6 @@
 
 import difflib
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import typer
@@ -47,11 +46,7 @@ def dispatch(arguments: list[str]) -> int:
         write(f"babyagi-local {_version()}")
         return 0
     words = _with_command(words)
-    root = leaf = (
-        build(*words[:1])
-        if words[0] in COMMANDS
-        else build(*(n for n, at in COMMANDS.items() if find_spec(f".{at.partition(':')[0]}", __package__)))
-    )
+    root = leaf = build(words[0]) if words[0] in COMMANDS else build(*COMMANDS)
     depth = 0
     while depth < len(words) and words[depth] in getattr(leaf, "commands", ()):
         leaf, depth = leaf.commands[words[depth]], depth + 1

@@ -22,7 +22,9 @@ def report(agent: "Agent", result: "Result", as_json: bool, detached: bool = Fal
     if result.status == "stopped":
         say(f"`{program()} resume {result.run}` goes on from here.")
     if left:
-        _say_who_takes(agent, result)
+        if not agent.workers():
+            say(f"No daemon or worker is running. `{program()} daemon` starts one.", "yellow")
+        say(f"`{program()} show {result.run}` tells how far the run is.")
     if as_json:
         write(json.dumps(told))
     elif text := result.run if detached else result.answer:
@@ -36,8 +38,3 @@ def held_back(agent: "Agent", result: "Result") -> str:
     """The diff of the changes that wait for `apply`."""
     waits = result.changed_files and not result.applied and result.status in ("done", "unconfirmed", "waiting")
     return agent.diff(result.run) if waits else ""
-
-
-def _say_who_takes(agent: "Agent", result: "Result") -> None:
-    say(f"`{program()} daemon` starts a daemon if none is running.")
-    say(f"`{program()} show {result.run}` tells how far the run is.")

@@ -87,7 +87,7 @@ def remove(name: Name, as_json: Json = False) -> None:
 def run(name: Name, detach: Detach = False, as_json: Json = False) -> None:
     """Run a schedule's objective once, now."""
     with open_agent() as agent:
-        raise typer.Exit(report(agent, agent.schedules.run(name, detach=detach), as_json))
+        raise typer.Exit(report(agent, agent.schedules.run(name, detach=detach), as_json, detach))
 
 
 @app.command()

@@ -20,16 +20,17 @@ class Story:
 
     def __init__(self, whole: bool = False) -> None:
         self.tasks: list[dict[str, Any]] = []
-        self._whole, self._setting = whole, ""
-        self._numbers: dict[tuple[str, ...], int] = {}
+        self._whole, self._run, self._setting, self._task = whole, "", "", 0
+        self._numbers: dict[tuple[object, ...], int] = {}
 
     def lines(self, event: Mapping[str, Any]) -> Iterator[Line]:
         match event:
             case {"kind": "Started"}:
-                self.tasks, self._numbers = [], {}
+                again, self._run, self._task = self._run == event["run"], event["run"], 0
+                self.tasks = self.tasks if again else []
                 setting = [f"Workspace: {event['workspace']}", f"Sandbox: {event['sandbox']}"]
                 setting += [f"Model: {name}" for name in event["models"]]
-                yield f"Run {event['run']}", "bold"
+                yield "Resumed" if again else f"Run {event['run']}", "bold"
                 if self._setting != (text := "\n".join(setting)):
                     self._setting = text
                     yield text, "dim"
@@ -41,7 +42,7 @@ class Story:
                     yield "Queue:", "bold"
                     yield from queue(tasks)
             case {"kind": "TaskStarted"}:
-                self._numbers = {}
+                self._task, self._numbers = event["task"], {}
                 yield f"Task {event['task']}: {event['text']}", "bold"
             case {"kind": "Recalled", "similarities": similarities} if similarities:
                 yield f"  Recalled {names([*similarities], len(similarities) if self._whole else 2)}", "dim"
@@ -51,13 +52,14 @@ class Story:
                 yield f"  {event['tool']} failed: {error}", "red"
             case {"kind": "Attempted"}:
                 yield from self._attempt(event)
-            case {"kind": "TaskEnded", "status": status} if len(self.tasks) > 1:
+            case {"kind": "TaskEnded", "status": status} if self._task and len(self.tasks) != 1:
                 yield f"  Task {event['task']} {status}: {event['reason']}", COLOURS.get(status, "")
 
     def _attempt(self, event: Mapping[str, Any]) -> Iterator[Line]:
         if event["source"] != "script" or self._whole:
             title, code = f"  Program {event['number']} ({event['source']})", event["code"].rstrip()
-            outcome = (code, event["output"], event["error"], event["refuted"], *event["changed_files"])
+            title = f"Replaying task {event['task']}" if event["source"] == "replay" else title
+            outcome = (event["task"], code, event["output"], event["error"], event["refuted"], *event["changed_files"])
             if outcome in self._numbers:
                 yield f"{title}: the same as program {self._numbers[outcome]}, with the same result", "dim"
                 return
