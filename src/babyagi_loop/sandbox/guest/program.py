@@ -122,7 +122,7 @@ def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
         ToolError=ToolError,
     )
     # Importing the helpers takes longer than a small program, so only one that names a helper pays for it.
-    if any(prefix in job["code"] for prefix in ("read_", "write_", "list_files")):
+    if any(prefix in job["code"] for prefix in ("read_", "write_", "append_line", "list_files")):
         from . import helpers
 
         vars(module).update({name: getattr(helpers, name) for name in helpers.__all__ if name not in job["tools"]})
