@@ -146,7 +146,7 @@ def _entry(
         "when": schedule.expression,
         "tz": schedule.zone,
         "workspace": schedule.request["workspace"],
-        "status": "paused" if schedule.paused else "active" if schedule.due else "finished",
+        "status": schedule.status,
         "reason": schedule.paused,
         "failures": schedule.failures,
         "next": [when.iso(tick) for tick in (schedule.due, *later) if tick],

@@ -1,0 +1,1 @@
+"""The processes that stay: the daemon, and workers."""

@@ -23,9 +23,8 @@ class Postgres(Database):
         url, self._timeout = _parse(address), timeout
         # A process that is frozen in a transaction would hold up every other writer.
         options = f"{url.query.get('options', '')} -c idle_in_transaction_session_timeout={int(timeout * 500)}"
-        self.arguments: dict[str, Any] = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "options": options}
-        self.address = url.set(drivername="postgresql").render_as_string(hide_password=False)
-        engine = sa.create_engine(url, connect_args=self.arguments, pool_pre_ping=True, pool_size=2, max_overflow=50)
+        arguments = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "options": options}
+        engine = sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, pool_size=2, max_overflow=50)
         place = url.host or url.query.get("host") or "this machine"
         super().__init__(engine, f"{url.database or 'PostgreSQL'} at {place}")
         with self.reading() as connection:

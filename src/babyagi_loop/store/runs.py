@@ -105,6 +105,12 @@ class Runs:
             query = sa.select(runs.c.status, sa.func.count()).group_by(runs.c.status)
             return {row[0]: row[1] for row in connection.execute(query)}
 
+    def first_started(self, status: Status) -> float | None:
+        query = sa.select(sa.func.min(runs.c.started)).where(runs.c.status == status)
+        with self._database.reading() as connection:
+            started: float | None = connection.scalar(query)
+            return started
+
     def earlier_turns(self, stored: StoredRun) -> list[Result]:
         """The chat's latest turns before this one, oldest first."""
         if not stored.result.chat:
@@ -150,6 +156,12 @@ class Runs:
         counted = {"epoch": runs.c.epoch + 1, "resumes": runs.c.resumes + 1}
         with self._database.writing() as connection:
             connection.execute(dead.values(status=status, reason=INTERRUPTED, writing=[], **counted))
+
+    def count_death(self, run: str, epoch: int) -> None:
+        """Of a process that was given the run, unless it lived to take it."""
+        untouched = runs.update().where(runs.c.id == run, runs.c.epoch == epoch, runs.c.status == "queued")
+        with self._database.writing() as connection:
+            connection.execute(untouched.values(resumes=runs.c.resumes + 1))
 
     def adopt_orphans(self) -> None:
         """Queue the runs that were stopped by their process's death, and not by the user's Ctrl-C."""

@@ -26,6 +26,10 @@ class StoredSchedule:
     failures: int = 0
     """In a row."""
 
+    @property
+    def status(self) -> str:
+        return "paused" if self.paused else "active" if self.due else "finished"
+
 
 # A tick also waits until the daemon has counted the last one, whose failure may put it off.
 _busy = sa.select(runs.c.schedule).where(

@@ -15,14 +15,22 @@ class SharedShelf(Shelf):
         self._mark = folder / f".mirrored-{database.identity}"
 
     def write(self, name: str, text: str) -> None:
-        self.publish(name, text)
+        self._publish(name, text)
         self.pull()
 
     def remove(self, name: str, path: Path) -> None:
-        self.publish(name, None)
+        self._publish(name, None)
         self.pull()
 
-    def publish(self, name: str, text: str | None) -> None:
+    def publish_all(self) -> None:
+        """Share what the folder holds, and which starters it has forgotten."""
+        for name in self._forgotten_names():
+            self._publish(name, None)
+        for name, file in self.listing().files.items():
+            if not (path := Path(file.path)).is_relative_to(self._starters):
+                self._publish(name, path.read_text(encoding="utf-8-sig", errors="replace"))
+
+    def _publish(self, name: str, text: str | None) -> None:
         same = one_shots.c.memory == self._memory, one_shots.c.name == name
         with self._database.writing() as connection:
             connection.execute(one_shots.delete().where(*same))

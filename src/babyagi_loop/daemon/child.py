@@ -1,0 +1,65 @@
+"""The disposable process that works on runs. It holds all native code and all that is large."""
+
+import os
+import queue
+import signal
+import sys
+import threading
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from ..errors import Error
+from ..events import Event, Notice
+from ..lifecycle import Lifecycle
+from ..ownership import Busy
+from ..settings import load_settings
+from ..wiring import Given, Parts
+
+
+def main(channel: Connection) -> None:
+    """Gets its set-up, and then runs' names. It answers each with a line for the log, and whether all was well."""
+    orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(channel, orders), daemon=True).start()
+    signal.signal(signal.SIGTERM, _interrupt)
+    given = Given(lambda text: _show(Notice(text)), **orders.get())
+    try:
+        parts = Parts(load_settings(**given.settings), given)
+    except Error as error:
+        orders.get()
+        return channel.send((str(error), False))
+    with closing(parts):
+        lifecycle = Lifecycle(parts, _show)
+        while True:
+            try:
+                result = lifecycle.serve(orders.get())
+                outcome = f"{result.status} after {result.usage.seconds:.1f} s: {result.reason or 'it will go on'}"
+                channel.send((outcome, True))
+            except Busy:
+                channel.send(("", True))
+            except (Error, OSError) as error:
+                # What it has made, a sandbox or a connection, may be the cause.
+                return channel.send((str(error), False))
+
+
+def _listen(channel: Connection, orders: "queue.SimpleQueue[Any]") -> None:
+    with suppress(EOFError, OSError):
+        while True:
+            orders.put(channel.recv())
+    # The parent has died. Its successor must find the run free.
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _interrupt(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _show(event: Event) -> None:
+    if isinstance(event, Notice):
+        print(event.text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt):
+        main(Connection(int(sys.argv[1])))

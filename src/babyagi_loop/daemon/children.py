@@ -1,0 +1,73 @@
+"""A child process, as its parent sees it."""
+
+import logging
+import os
+import signal
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Pipe
+from typing import IO, Any
+
+from ..helper import python_command
+from ..store.backlog import Job, Lane
+
+log = logging.getLogger(__name__)
+
+SECONDS_TO_STOP = 10
+
+
+class Child:
+    def __init__(self, lane: Lane, setup: dict[str, Any]) -> None:
+        self.lane, self.served, self.epoch = lane, 0, 0
+        self.job: Job | None = None
+        self.deadline = time.monotonic()
+        """When to end it: if it has a job, for being stuck; if not, for being idle."""
+        self.is_ending = False
+        self.channel, theirs = Pipe()
+        command, environment = python_command(f"{__package__}.child")
+        with theirs:
+            # In a session of its own, a terminal's Ctrl-C reaches it only through its parent.
+            self._process = subprocess.Popen(
+                [*command, str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=[theirs.fileno()],
+                env=environment,
+                start_new_session=True,
+            )
+        threading.Thread(target=_relay, args=[self._process.stdout], daemon=True).start()
+        self._send({**setup, "replay_only": lane == "replay"})
+
+    def give(self, job: Job, epoch: int, seconds: float) -> None:
+        self.job, self.epoch, self.deadline = job, epoch, time.monotonic() + seconds
+        self.served += 1
+        self._send(job.run)
+
+    def end(self) -> None:
+        """Politely the first time. Its channel closes when it has gone."""
+        self._process.send_signal(signal.SIGKILL if self.is_ending else signal.SIGTERM)
+        self.is_ending, self.deadline = True, time.monotonic() + SECONDS_TO_STOP
+
+    def bury(self) -> str:
+        """Returns how it ended."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self.channel.close()
+        code = self._process.wait()
+        return str(signal.strsignal(-code)) if code < 0 else f"exit code {code}"
+
+    def _send(self, order: object) -> None:
+        with suppress(OSError):  # Its death shows at the next look.
+            self.channel.send(order)
+
+
+def _relay(output: IO[bytes]) -> None:
+    with output:
+        for line in iter(partial(output.readline, 2000), b""):
+            log.info("%s", line.decode(errors="replace").rstrip())

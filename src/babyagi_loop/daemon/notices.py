@@ -1,0 +1,109 @@
+"""Which runs the user hears of, in what words, and the delivery of those words."""
+
+import hashlib
+import json
+import logging
+import re
+import subprocess
+from collections.abc import Callable, Collection
+from typing import Any
+
+from ..errors import SetupError
+from ..helper import python_command
+from ..store.outbox import Letter, Level, Outbox
+from ..store.runs import StoredRun
+from ..store.schedules import StoredSchedule
+
+log = logging.getLogger(__name__)
+
+MAX_TRIES = 12
+SECONDS_TO_SEND = 60
+_MAX_PART = 1500
+_LEVELS: dict[str, Level] = {"done": "success", "unconfirmed": "info", "waiting": "warning"}
+
+
+def has_failed(stored: StoredRun) -> bool:
+    status = stored.result.status
+    return status in ("failed", "stopped") or (status == "unconfirmed" and bool(stored.settings.get("strict")))
+
+
+def is_wanted(
+    stored: StoredRun, occasions: Collection[str], failures: int, previous: Callable[[StoredRun], StoredRun | None]
+) -> bool:
+    """`failures` came in a row before it. Of such a series, the first is told."""
+    result = stored.result
+    if "always" in occasions:
+        return True
+    if result.status == "waiting":
+        return "approval" in occasions
+    if has_failed(stored):
+        return "failure" in occasions and not failures
+    if "change" not in occasions:
+        return False
+    earlier = previous(stored)
+    return not earlier or bool(result.changed_files) or result.answer not in ("", earlier.result.answer)
+
+
+def about(stored: StoredRun) -> tuple[str, str, Level]:
+    result = stored.result
+    changed = f"Changed: {', '.join(result.changed_files)}" if result.applied else ""
+    parts = [
+        result.answer,
+        changed,
+        f"Objective: {result.objective}",
+        f"{result.run} is {result.status}: {result.reason}",
+    ]
+    body = "\n".join(part[:_MAX_PART] for part in parts if part)
+    return f"{result.schedule or result.run}: {result.status}", body, _LEVELS.get(result.status, "failure")
+
+
+def about_pause(schedule: StoredSchedule, reason: str) -> tuple[str, str, Level]:
+    body = f"It is paused: {reason[:_MAX_PART]}\n`schedule resume {schedule.name}` starts it again."
+    return f"{schedule.name}: paused", body, "failure"
+
+
+class Courier:
+    """A notice is sent until each address has it. After a kill at the wrong moment, one may get it twice."""
+
+    def __init__(self, addresses: str, outbox: Outbox, clock: Callable[[], float]) -> None:
+        urls = re.split(r"[\s,]+(?=\w+://)", addresses.strip())
+        self._urls = {hashlib.sha256(url.encode()).hexdigest()[:16]: url for url in urls}
+        self._outbox, self._clock = outbox, clock
+
+    def check(self) -> None:
+        usable = self._ask({"urls": self._urls})
+        for place, digest in enumerate(self._urls, 1):
+            if digest not in usable:
+                # It is not repeated, as it may hold a secret.
+                raise SetupError(f"Address {place} of BABYAGI_NOTIFY is no Apprise URL, such as ntfys://HOST/TOPIC.")
+
+    def deliver(self) -> bool:
+        """Try one notice. False if none is due."""
+        if not (letter := self._outbox.take(now := self._clock(), now + 2 * SECONDS_TO_SEND)):
+            return False
+        delivered = [*letter.delivered, *self._send(letter)]
+        if self._urls.keys() <= set(delivered):
+            self._outbox.remove(letter)
+        elif letter.tries + 1 < MAX_TRIES:
+            log.warning("The notice %r could not be delivered, and will be tried again.", letter.title)
+            self._outbox.postpone(letter, delivered, self._clock() + 5 * 2**letter.tries)
+        else:
+            log.error("The notice %r could not be delivered in %d tries: %s", letter.title, MAX_TRIES, letter.body)
+            self._outbox.remove(letter)
+        return True
+
+    def _send(self, letter: Letter) -> list[str]:
+        urls = {digest: url for digest, url in self._urls.items() if digest not in letter.delivered}
+        return self._ask({"urls": urls, "title": letter.title, "body": letter.body, "level": letter.level})
+
+    def _ask(self, request: dict[str, Any]) -> list[str]:
+        """In a process of its own: Apprise loads a hundred plugins, and a service may hang."""
+        command, environment = python_command(f"{__package__}.sender")
+        try:
+            text = json.dumps(request).encode()
+            told = subprocess.run(command, input=text, capture_output=True, env=environment, timeout=SECONDS_TO_SEND)
+        except subprocess.TimeoutExpired as late:
+            return (late.stdout or b"").decode().split()
+        if told.stderr:
+            log.warning("%s", told.stderr.decode(errors="replace").strip())
+        return told.stdout.decode().split()

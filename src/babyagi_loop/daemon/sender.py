@@ -1,0 +1,23 @@
+"""Reads a notice as JSON, and prints the key of each address that took it. With no body, each that is usable."""
+
+import json
+import logging
+import sys
+
+from apprise import Apprise, AppriseAsset, NotifyFormat
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    if "body" in request:
+        logging.basicConfig(format="%(message)s")
+    for key, url in request["urls"].items():
+        service = Apprise(asset=AppriseAsset(app_id="babyagi-local", body_format=NotifyFormat.TEXT))
+        if service.add(url) and (
+            "body" not in request or service.notify(request["body"], request["title"], request["level"])
+        ):
+            print(key, flush=True)
+
+
+if __name__ == "__main__":
+    main()
