@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from babyagi_loop.web import serve
 
 CHROMIUM = os.environ.get("BABYAGI_TEST_CHROMIUM") or shutil.which("chromium")
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 
 
 class Served:

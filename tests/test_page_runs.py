@@ -66,7 +66,8 @@ def test_a_run_is_watched_through_a_reload_and_followed_up(served, page, backgro
     page.get_by_label("Follow-up").fill("What is double that?")
     button(page, "Send").click()
     expect(page.get_by_label("Earlier in this conversation")).to_contain_text("42")
-    assert served.work(run_shown(page), py("print(42 * 2)")).chat == served.agent.show(run).chat
+    turn = served.work(run_shown(page), py("print(2 * sum(map(int, open('numbers.txt'))))"))
+    assert turn.chat == served.agent.show(run).chat
     expect(page.get_by_label("Answer")).to_have_text("84")
 
 

@@ -85,7 +85,7 @@ def test_a_one_shot_is_written_tried_edited_found_and_forgotten(served, page):
     page.goto("/memory")
     page.get_by_label("Search by meaning").fill("how many animals with long necks")
     page.keyboard.press("Enter")
-    page.locator(".row:has(meter)", has_text="giraffes").click()
+    page.locator("a.row:has(meter)", has_text="giraffes").click()
     button(page, "Forget").click()
     page.wait_for_url("**/memory")
     assert not [entry for entry in served.agent.memory.list() if entry["origin"] == "user"]

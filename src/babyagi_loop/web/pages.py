@@ -1,5 +1,6 @@
 """The pages. They only read: each button and form on them calls the JSON API."""
 
+from contextlib import suppress
 from functools import reduce
 from itertools import islice
 from typing import Any
@@ -13,7 +14,7 @@ from ..records import Status
 from ..settlement import HELD_BACK
 from .rendering import page
 from .routes import files, memory, runs, system
-from .shapes import Line
+from .shapes import Line, RunSettings
 from .site import UNDER_WAY, Here, KnownOneShot, KnownRun, KnownSchedule, Site
 
 RECENT_RUNS, LISTED_RUNS, PLOTTED_RUNS = 8, 50, 60
@@ -118,8 +119,7 @@ def doctor_part(site: Here) -> Response:
 
 
 def _defaults(site: Site) -> dict[str, Any]:
-    settings = site.agent.settings
-    try:
-        return {**settings.of_run(), "workspace": str(choose_workspace(settings))}
-    except UsageError:
-        return settings.of_run()  # The run that is started there will say what is wrong with it.
+    defaults = site.agent.settings.model_dump(include={*RunSettings.model_fields})
+    with suppress(UsageError):  # A run that is started there will say what is wrong with it.
+        defaults["workspace"] = choose_workspace(site.agent.settings)
+    return defaults

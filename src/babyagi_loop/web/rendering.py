@@ -58,6 +58,11 @@ def clock(time: str) -> str:
     return f"{datetime.fromisoformat(time):%a %d %b %Y, %H:%M:%S}".removesuffix(":00")
 
 
+def folder(path: str | Path | None) -> str:
+    path = Path(path or ".")
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
 def link(path: str, /, **query: object) -> str:
     return f"{path}?{urlencode({name: value for name, value in query.items() if value})}".removesuffix("?")
 
@@ -69,5 +74,5 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {each.__name__: each for each in (python, clipped, prose, duration, counted, clock)}
+_TEMPLATES.filters |= {each.__name__: each for each in (python, clipped, prose, duration, counted, clock, folder)}
 _TEMPLATES.globals["link"] = link

@@ -5,6 +5,8 @@
 //   data-region, data-key       a part that is replaced when it changes; a control in it that keeps the focus
 //   data-load                   a part that is fetched when it comes into view
 //   data-stream, data-poll      on <main>: how to hear of changes
+//
+// Such forms have method="dialog", so that one sent before this script has loaded does nothing and loses nothing.
 
 import { start } from "./live.js";
 import { keepToken, listen } from "./forms.js";
