@@ -19,7 +19,7 @@ from llama_cpp import Llama
 from tokenizers import Tokenizer
 
 from babyagi_loop.errors import SetupError
-from babyagi_loop.models import hardware, hub
+from babyagi_loop.models import convert, hardware, hub
 from babyagi_loop.models.opening import Choice, at_hand
 from babyagi_loop.models.probe import check_build
 from babyagi_loop.models.weights import LARGE, SMALL, resolve_weights
@@ -145,6 +145,16 @@ def test_racing_starts_convert_once_and_leave_only_the_result(tmp_path):
     assert [file for file in path.parent.iterdir() if file.suffix != ".lock"] == [path]
     checkpoint(tmp_path / "model", tied=False)
     assert resolve(tmp_path / "model", tmp_path) != path
+
+
+def test_a_conversion_that_was_killed_leaves_nothing_that_passes_for_the_model(tmp_path, monkeypatch):
+    checkpoint(tmp_path / "model")
+    with monkeypatch.context() as kill, pytest.raises(SystemExit):
+        kill.setattr(convert, "_quantise", lambda *_: sys.exit())
+        kill.setattr(shutil, "rmtree", lambda *_, **__: None)
+        resolve(tmp_path / "model", tmp_path)
+    assert resolve(tmp_path / "model", tmp_path).name == "model-Q4_K_M.gguf"
+    assert not list(tmp_path.rglob("*.partial"))
 
 
 def test_a_damaged_checkpoint_or_a_full_disk_leaves_no_model(tmp_path, monkeypatch):

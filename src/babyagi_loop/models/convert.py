@@ -68,8 +68,9 @@ def convert(checkpoint: Checkpoint, target: Path, notify: Notify) -> None:
             # Two bytes a weight for the f16 file, and at most one for the result.
             require_space(work, 3 * sum(tensor.size for tensor in tensors.values()), "BABYAGI_CACHE")
             notify(f"Converting {checkpoint.name} to a Q4_K_M GGUF. This happens once and can take a few minutes.")
-            _write_f16(checkpoint, tensors, work / "f16.gguf", Progress("Converting", notify))
-            _quantise(work / "f16.gguf", work / "q4", Progress("Quantising", notify))
+            # With the suffix .gguf, a draft that a kill left behind would pass for the model.
+            _write_f16(checkpoint, tensors, work / "f16", Progress("Converting", notify))
+            _quantise(work / "f16", work / "q4", Progress("Quantising", notify))
             (work / "q4").replace(target)
     finally:
         shutil.rmtree(work, ignore_errors=True)

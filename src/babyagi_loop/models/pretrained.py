@@ -73,6 +73,10 @@ class PretrainedModel:
             seen = max(seen, len(text))
             return answer.ended
 
+        def heartbeat(*_: Any) -> None:
+            """What a hook returns would replace its layer's input."""
+            show("")
+
         limit, ids = min(request.max_tokens, room), torch.tensor([prompt], device=self._model.device)
         sampling = {"temperature": request.temperature, "top_k": 40, "min_p": 0.05} if request.temperature else {}
         torch.manual_seed(request.seed)
@@ -80,7 +84,7 @@ class PretrainedModel:
             # Reading a prompt is one long call, which can be cancelled only between its layers.
             for layers in (module for module in self._model.modules() if isinstance(module, torch.nn.ModuleList)):
                 for layer in layers:
-                    hooks.enter_context(layer.register_forward_pre_hook(lambda *_: show("")))
+                    hooks.enter_context(layer.register_forward_pre_hook(heartbeat))
             written = self._model.generate(
                 ids,
                 attention_mask=torch.ones_like(ids),
