@@ -103,6 +103,7 @@ class Memories:
                 "run": recipe.run,
                 "current": current.get(recipe.key) == recipe.version,
                 "replays": book.is_live(recipe),
+                "stale": step.program.stale,
                 "code": step.program.code,
             }
             for recipe in recipes

@@ -16,6 +16,8 @@ from .trials import Call
 LOGGED_CHARACTERS = 2000
 IN_DOUBT = "the run was interrupted during this call, so it may or may not have happened; it is not repeated"
 OFF_COURSE = "the program ran again and did not make the calls that it made before, so this one could repeat an effect"
+_READ_THE_RUN = ("subtask", "recall")
+"""Each task may change what these answer, so they are cached for one task only."""
 
 
 class NeedsApproval(BaseException):
@@ -67,7 +69,8 @@ class Gate:
             shown = [*map(_literal, args), *(f"{name}={_literal(value)}" for name, value in kwargs.items())]
             request, arguments = f"{tool.name}({', '.join(shown)})", (*args, *kwargs.values())
             made[request] += 1
-            key = _digest(task, request, made[request]) if tool.effect else _digest(request)
+            occasion = (task, made[request]) if tool.effect else task if tool.name in _READ_THE_RUN else None
+            key = _digest(request, occasion)
             if awaited is None:
                 awaited = {key for key, effect in self._effects.items() if effect["task"] == task}
             awaited.discard(key)

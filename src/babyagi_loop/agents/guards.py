@@ -68,12 +68,18 @@ def _staleness(brief: Brief, trial: Trial, earlier: Sequence[Task], today: date)
     for task in earlier:
         if task.answer and task.answer in literals and not wording.says(brief.task, task.answer):
             return f"it holds the result of task {task.id}"
-    if any(call.error and not trial.used(call.tool) for call in trial.calls):
+    # The next run may find other pages, or have other tasks to add.
+    if any(url in brief.task and url not in task.text for task in earlier for url in task.sources):
+        return "it reads a page that an earlier task found"
+    if trial.used("add_task"):
+        return "it adds tasks to the queue"
+    if trial.bypassed:
         return "it went on without a tool that failed"
     if re.search(rf"\b{today.year}", reading.text) and str(today.year) not in brief.task:
         return "it holds today's date"
     if _RELATIVE_DATE.search(brief.prose) and not re.search(r"\b(?:today|now|time)\(", reading.text):
         return "it does not read today's date"
-    if brief.inputs and not (trial.outcome.read or trial.outcome.seen or "results[" in reading.text):
+    shown = {item.path for item in brief.inputs} - {*brief.outputs, *trial.changed_files}
+    if shown and not (trial.outcome.read or trial.outcome.seen or "results[" in reading.text):
         return "it reads none of the files that the model was shown"
     return ""

@@ -38,6 +38,8 @@ class InnerTools:
     def remember(self, text: str) -> None:
         """Keep a note for later runs."""
         # The note is taken from the log of calls, if the program's result is accepted.
+        if self._run.settings.no_memory:
+            raise ToolError("nothing is remembered in this run (--no-memory)")
         if not 0 < len(text.strip()) <= MAX_NOTE_CHARACTERS:
             raise ToolError(f"a note takes 1 to {MAX_NOTE_CHARACTERS} characters")
 

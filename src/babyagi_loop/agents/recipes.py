@@ -35,6 +35,8 @@ class RecipeBook:
         # A replay without one of the tasks would be another run.
         if any(task.has_result and not task.program for task in tasks):
             return []
+        # Writing a one-shot that the user has deleted must not bring its old versions back.
+        supersede = supersede or not any(map(self.is_live, versions))
         steps = []
         for task in tasks:
             if task.program:

@@ -19,6 +19,7 @@ from .usercheck import run_check
 
 CONFIRMED = "replay of a confirmed program"
 UNCONFIRMED = "rerun of the schedule's last program, which was never confirmed"
+EDITED = "the user edited the stored program"
 NOTHING_NEW = "there is nothing new to work on"
 
 
@@ -74,8 +75,9 @@ def _play(run: ActiveRun, runner: Runner, stored: _Stored) -> list[Solution] | s
             return [Solution(replace(task, reason=NOTHING_NEW, checked=True), view)]
         if problem:
             return _failed(run, task, problem) if final else problem
-        # The tasks that it added when it was learned are among the stored steps.
-        solutions.append(replace(accepted(replace(task, answer=tidy(outcome.output)), trial), added=()))
+        if trial.code != program.code:
+            task = replace(task, status="unconfirmed", reason=EDITED, program=replace(program, code=trial.code))
+        solutions.append(accepted(replace(task, answer=tidy(outcome.output)), trial))
         view, state = trial.view, state if outcome.state is None else outcome.state
     if run.settings.check and run_check(run, runner, view, solutions[-1].task.answer):
         return _failed(run, task, "the check fails") if final else "the check fails"

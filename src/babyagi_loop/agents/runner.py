@@ -3,7 +3,9 @@
 import re
 import secrets
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -32,11 +34,13 @@ class Runner:
         self._run, self._sandbox, self._packages, self._review = run, sandbox, packages, review
         self.toolbox, self.gate = toolbox, gate
         self._supplied: set[str] = set()
+        self._approved: set[str] = set()
+        self._failed_tools: defaultdict[int, frozenset[str]] = defaultdict(frozenset)
 
     def attempt(self, code: str, task: Task, view: View, results: Sequence[Task], state: Mapping[str, Any]) -> Trial:
         """Run a task's program, with the user's leave where that is wanted."""
         run = self._run
-        if run.settings.confirm and self.gate.committed(task.id) != code:
+        if run.settings.confirm and code not in (*self._approved, self.gate.committed(task.id)):
             if self._review:
                 with run.not_counting():
                     reviewed, reason = self._review(code)
@@ -44,11 +48,12 @@ class Runner:
                 reviewed, reason = code if self.gate.permit("program", f"this program:\n{code}") else None, ""
             if reviewed is None:
                 return Trial(code, Outcome("", f"{DECLINED}: {' '.join(reason.split()) or 'no reason given'}"), view)
-            code = reviewed
+            self._approved.add(code := reviewed)
         trial = self.execute(code, view, task.id, results, state)
         while self._supply(trial, task):
             trial = self.execute(code, view, task.id, results, state)
-        return trial
+        self._failed_tools[task.id] |= {call.tool for call in trial.calls if call.error}
+        return replace(trial, failed_tools=self._failed_tools[task.id])
 
     def execute(
         self, code: str, view: View, task: int = 0, results: Sequence[Task] = (), state: Mapping[str, Any] | None = None

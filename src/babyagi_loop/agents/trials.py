@@ -31,6 +31,8 @@ class Trial:
     changes: tuple[Change, ...] = ()
     written: tuple[str, ...] = ()
     calls: tuple[Call, ...] = ()
+    failed_tools: frozenset[str] = frozenset()
+    """Those that have failed in its task, for it or for an earlier program."""
 
     @property
     def changed_files(self) -> tuple[str, ...]:
@@ -42,6 +44,11 @@ class Trial:
 
     def used(self, *tools: str) -> list[Call]:
         return [call for call in self.calls if call.tool in tools and not call.error]
+
+    @property
+    def bypassed(self) -> list[str]:
+        """The failing tools that it did without. Such a program may have made its data up."""
+        return sorted(name for name in self.failed_tools if not self.used(name))
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from .embedder import Embedder
 Kind = Literal["one-shots", "references", "results", "notes"]
 """A reference is a one-shot that is no example."""
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -121,16 +121,17 @@ class Index:
     def _open(self) -> None:
         fresh = {"format": FORMAT, "embedder": self._embedder.name}
         self._state = json.loads(self._stamp.read_text()) if self._stamp.exists() else {}
-        if not fresh.items() <= self._state.items() or not (self._folder / "chroma.sqlite3").exists():
+        if not fresh.items() <= self._state.items() or not (self._folder / self._state["build"]).exists():
             self.close()
             shutil.rmtree(self._folder, ignore_errors=True)
             self._folder.mkdir()
-            self._state = {**fresh, "generation": uuid.uuid4().hex, "notes": {}}
+            # Each build has a folder of its own: once Chroma has failed to open a path, it fails there for good.
+            self._state = {**fresh, "build": uuid.uuid4().hex, "generation": uuid.uuid4().hex, "notes": {}}
             self._save()
         client = _clients.get(self._folder)
         if not client or client.generation != self._state["generation"]:
             self.close()
-            _clients[self._folder] = _Client(_connect(self._folder), self._state["generation"])
+            _clients[self._folder] = _Client(_connect(self._folder / self._state["build"]), self._state["generation"])
 
     def _collection(self, kind: Kind) -> Any:
         return _clients[self._folder].chroma.get_or_create_collection(
@@ -149,7 +150,7 @@ def _write(path: Path, value: object) -> None:
 
 def _connect(folder: Path) -> Any:
     # On import Chroma reads the working folder's `.env`, which belongs to whatever project the user is in.
-    with contextlib.nullcontext() if "chromadb" in sys.modules else contextlib.chdir(folder):
+    with contextlib.nullcontext() if "chromadb" in sys.modules else contextlib.chdir(folder.parent):
         import chromadb
 
     return chromadb.PersistentClient(folder, chromadb.Settings(_env_file=None, anonymized_telemetry=False))
