@@ -118,7 +118,7 @@ def _encoder(vocabulary: Path) -> Any:
     """Texts to padded encodings. pip gives tokenizers 1 by default, and 0.23 beside transformers."""
     import tokenizers
 
-    tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(vocabulary))
     if tokenizers.__version__.startswith("0."):
         tokenizer.enable_padding()
         tokenizer.enable_truncation(MAX_TOKENS)

@@ -59,9 +59,13 @@ def converse(
 ) -> Outcome:
     """Hand over the job and serve its tool calls until it ends. The caller then destroys the sandbox."""
     limits = asdict(job.limits)
-    order = {"code": job.code, "limits": limits, "today": job.today.isoformat(), "results": dict(job.results)}
-    order |= {"previous_answer": job.previous_answer, "state": dict(job.state), "tools": list(job.tools)}
-    order |= {"process_ceiling": process_ceiling, "luggage": luggage.size if luggage else None}
+    order: dict[str, Any] = {"code": job.code, "limits": limits, "today": job.today.isoformat()}
+    order |= {"results": dict(job.results), "previous_answer": job.previous_answer, "state": dict(job.state)}
+    order |= {
+        "tools": list(job.tools),
+        "process_ceiling": process_ceiling,
+        "luggage": luggage.size if luggage else None,
+    }
     _send(link, json.dumps(order | _zone()), luggage.pieces() if luggage else ())
     started, complaint = False, ""
     deadline = time.monotonic() + _START_SECONDS

@@ -26,8 +26,11 @@ def tools(settings: Settings) -> list[Tool]:
         """Save the file at a web address in the workspace."""
         return base64.b64encode(web.get_bytes(url)).decode()
 
-    found = [
-        *map(tool, (web.web_search, web.wikipedia, web.fetch_page, web.read_feed)),
+    found: list[Tool] = [
+        tool(web.web_search),
+        tool(web.wikipedia),
+        tool(web.fetch_page),
+        tool(web.read_feed),
         replace(tool(download), signature="download(url: str, path: str)"),
         tool(effect=True)(open_url),
     ]

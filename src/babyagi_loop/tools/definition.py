@@ -155,7 +155,7 @@ def _checked(function: Callable[..., Any], name: str) -> Callable[[Sequence[Any]
 
 def _problems(problems: Iterable[Mapping[str, Any]], parameters: Iterable[str]) -> str:
     """Pydantic knows a positional argument by its number alone."""
-    names = dict(enumerate(parameters))
+    names: dict[object, str] = dict(enumerate(parameters))
     lines = []
     for problem in problems:
         first, *rest = problem["loc"] or ("value",)
