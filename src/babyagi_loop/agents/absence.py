@@ -9,11 +9,6 @@ from .brief import Brief, is_outside
 from .refutation import Fault
 
 _TABULAR = ("table", "workbook", "sqlite", "json", "jsonl")
-_MEASURE = re.compile(
-    r"\b(?:average|avg|mean|median|total|sum|highest|lowest|largest|smallest|biggest|maximum|minimum|max|min|add up|"
-    r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)"
-    r"(?: of| up)?(?: all)?(?: the| my| our)? +(\w+(?: \w+)?)"
-)
 _PART = re.compile(
     r"""\bthe ["']?(\w+)["']? (?:column|sheet|tab|table|field)\b|"""
     r"""\b(?:column|sheet|table|field) (?:called |named )?["'](.+?)["']"""
@@ -42,7 +37,7 @@ def unknown_terms(brief: Brief) -> list[str]:
     if not any(item.required for item in brief.inputs) or not all(shape.kind in _TABULAR for shape in brief.shapes):
         return []
     prose = brief.prose.lower()
-    phrases = [*_MEASURE.findall(prose), *("".join(groups) for groups in _PART.findall(prose))]
+    phrases = [*wording.MEASURE.findall(prose), *("".join(groups) for groups in _PART.findall(prose))]
     terms = []
     for phrase in phrases:
         said = wording.words(phrase)

@@ -40,7 +40,9 @@ def _tokens(text: str) -> list[str]:
         if not NUMBER.fullmatch(piece):
             tokens += wording.words(piece)
         elif "." in piece or "e" in piece:
-            tokens.append(f"{float(piece.replace(',', '')):.12g}")
+            # One program rounds to cents and the next does not.
+            number = float(piece.replace(",", ""))
+            tokens.append(f"{round(number, 2) if abs(number) >= 1 else number:.12g}")
         else:
             tokens.append(piece.replace(",", ""))
     return tokens

@@ -73,6 +73,24 @@ class Brief:
             text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text)
         return text
 
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        """Columns that the task calls by a part of their name, as "the total distance" does `distance_km`."""
+        found = {}
+        for word in wording.words(" ".join(wording.MEASURE.findall(self.prose.lower()))):
+            fields = [field for field in self.fields if wording.names(field, word)]
+            is_plain = word in wording.GRAMMAR or word in self.categories or wording.MEASURE.match(f"{word} x")
+            if len(fields) == 1 and len(word) > 2 and not is_plain and not wording.says(self.prose, fields[0]):
+                found[word] = fields[0]
+        return found
+
+    @property
+    def spelled(self) -> str:
+        """The task with those columns' whole names."""
+        return re.sub(
+            r"(?<= )\w+\b(?![./]\w|/)", lambda word: self.short_names.get(word[0].lower(), word[0]), self.task
+        )
+
     @property
     def is_word_problem(self) -> bool:
         """A story with numbers in it, rather than a request."""

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..files import is_blank
+from ..files import describe, is_blank
 from ..memory.oneshots import OneShot
 from . import programs, wording
 from .answers import numbers, substance, tidy
@@ -24,7 +24,9 @@ _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much)\b|\bwhat(?:'s|s| is| was) the (?:total|sum|average|mean|median)\b", re.I
 )
 _WANTS_NAME = re.compile(r"\b(?:which|who)\b", re.IGNORECASE)
-_WANTS_SEVERAL = re.compile(r"\b(?:each|per|every|by|list|all|top|and|are|were|show|print|breakdown)\b", re.IGNORECASE)
+_WANTS_SEVERAL = re.compile(
+    r"\b(?:each|per|every|by|list|top|and|show|print|breakdown|(?:which|who)\b.*\b(?:all|are|were|have))\b", re.I
+)
 
 
 def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequence[Cue]) -> list[Fault]:
@@ -68,8 +70,9 @@ def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> I
         plain = not set(wording.words(value)) <= wording.GRAMMAR
         if plain and wording.names(brief.prose, value) and not wording.says(reading.text, value):
             yield Fault("unused", value)
-    for field in brief.fields if not brief.outputs else ():
-        if len(field) > 2 and wording.names(brief.prose, field) and not wording.says(reading.text, field):
+    named = [field for field in brief.fields if len(field) > 2 and wording.names(brief.prose, field)]
+    for field in [*(() if brief.outputs else named), *brief.short_names.values()]:
+        if not wording.says(reading.text, field):
             yield Fault("unused", field)
     for cue in cues_in(brief.prose, cues) if not brief.is_word_problem else ():
         said = cue.task.search(brief.prose.lower())
@@ -141,8 +144,11 @@ def _odd_changes(brief: Brief, trial: Trial) -> Iterator[Fault]:
         yield Fault("no-change")
     for change in trial.changes:
         source = trial.view.resolve(change.path)
-        if change.path in brief.outputs and source and not change.folder and is_blank(source, change.path):
-            yield Fault("blank", change.path)
+        if change.path in brief.outputs and source and not change.folder:
+            if is_blank(source, change.path):
+                yield Fault("blank", change.path)
+            elif "(empty)" in describe(source, change.path).summary and "(empty)" not in brief.preview:
+                yield Fault("blank", f"A column of {change.path}")
         removes = re.search(
             r"delet|remov|mov|renam|rid|clea[rn]|erase|sort|organi|tidy|put|chang|purge", brief.prose, re.I
         )

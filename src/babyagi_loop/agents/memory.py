@@ -1,7 +1,7 @@
 """The memory agent: recalls the examples and results that suit a task."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 from ..events import Recalled
@@ -100,7 +100,7 @@ class MemoryAgent:
         named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
         shown = set(re.findall(r"^(\S+): ", shot.files, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
         written = {mention.text for mention in named} - shown
-        reads = _overlap({kind_of(path) for path in shown}, {kind_of(item.path) for item in brief.inputs})
+        reads = _overlap(_kinds(shown, shot.files), _kinds([item.path for item in brief.inputs], brief.preview))
         writes = _overlap({kind_of(path) for path in written}, {kind_of(path) for path in brief.outputs})
         sides = (shot.task, shot.files), (brief.prose, brief.preview)
         does = _overlap(*({cue.name for cue in cues_in(task, cues)} | _dating(task, files) for task, files in sides))
@@ -123,6 +123,12 @@ def _can_run(shot: OneShot, tools: Set[str]) -> bool:
 def _with_tools(shot: OneShot) -> OneShot:
     """A user's one-shot need not list the tools that it calls."""
     return replace(shot, tools=sorted({*shot.tools, *programs.unknown_calls(shot.code)}))
+
+
+def _kinds(paths: Iterable[str], preview: str) -> set[str]:
+    """What the files are, and what a program must know to find the table in them."""
+    traits = {"table": "holds a table", "sheets": '; sheet "'}
+    return {*map(kind_of, paths), *(trait for trait, sign in traits.items() if sign in preview)}
 
 
 def _dating(task: str, preview: str) -> set[str]:

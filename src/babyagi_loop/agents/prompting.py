@@ -21,6 +21,10 @@ def clip(text: str, size: int) -> str:
     return text if len(text) <= size else f"{text[: size // 3]}\n...\n{text[len(text) - 2 * size // 3 :]}"
 
 
+def _has_ended(reply: str) -> bool:
+    return replies.is_complete(reply) or programs.rambles(reply)
+
+
 @dataclass(frozen=True)
 class Failure:
     code: str
@@ -59,7 +63,7 @@ class Prompt:
                 raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
         thinks = any(example.prose for example in prompt.examples[-1:]) and self.brief.is_word_problem
         opening = "" if thinks else "```python\n"
-        return Request(messages, min(wanted, room - 8), temperature, seed, opening, complete=replies.is_complete)
+        return Request(messages, min(wanted, room - 8), temperature, seed, opening, complete=_has_ended)
 
     def _messages(self, config: Configuration, size: int) -> tuple[Message, ...]:
         names = config.execution
@@ -75,7 +79,7 @@ class Prompt:
             ]
         asked = config.render(
             names.task,
-            task=self.brief.task,
+            task=self.brief.spelled,
             files=clip(self.brief.preview, size),
             tools=self.tools,
             objective=clip(self.objective, size),

@@ -93,12 +93,19 @@ class Search:
         )
 
     def _next_orders(self) -> list[_Order]:
-        """A repair of the latest draft that was refuted; else as many new drafts as could settle the matter."""
-        for order, candidate in reversed(list(zip(self._orders, self._candidates, strict=True))):
+        """While nothing works, a repair of the latest draft; else as many new drafts as could settle the matter."""
+        tried = [] if evidence.camps(self._candidates) else list(zip(self._orders, self._candidates, strict=True))
+        for order, candidate in reversed(tried):
             attempts = [other for other in self._candidates if other.draft == order.draft]
             repairs = sum(other.prompt.failure is not None for other in self._orders)
             is_new = [other.trial.code for other in self._candidates].count(candidate.trial.code) == 1
-            if candidate.refuted and len(attempts) == 1 and is_new and repairs < self._settings.repairs:
+            if (
+                candidate.refuted
+                and candidate.trial.code
+                and len(attempts) == 1
+                and is_new
+                and repairs < self._settings.repairs
+            ):
                 outcome, hint = candidate.trial.outcome, self._judge.hint(candidate.refuted)
                 failure = Failure(candidate.trial.code, outcome.output, outcome.error or "", hint)
                 return [_Order(order.draft, replace(order.prompt, failure=failure), self._settings.repair_temperature)]
@@ -120,8 +127,9 @@ class Search:
         return _Order(number, prompt, max(plan.temperature, 0.7 if repeated else self._run.settings.temperature or 0))
 
     def _try(self, order: _Order, reply: Reply) -> Candidate:
-        if reply.cut_off or not (code := replies.program_in(reply.text)):
-            fault = Fault("cut-off" if reply.cut_off else "no-program")
+        cut_off = reply.cut_off or programs.rambles(reply.text)
+        if cut_off or not (code := replies.program_in(reply.text)):
+            fault = Fault("cut-off" if cut_off else "no-program")
             return Candidate(order.draft, Trial("", Outcome(""), self._run.view), "", fault)
         code = programs.mend(code, self._brief.wants_answer)
         for earlier in self._candidates:

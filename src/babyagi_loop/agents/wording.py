@@ -54,6 +54,12 @@ _ACTION = re.compile(
     r"back ?up|improve|rewrite|dedup\w*|increase|raise|prefix|flatten|download)\b",
     re.IGNORECASE,
 )
+MEASURE = re.compile(
+    r"\b(?:average|avg|mean|median|total|sum|highest|lowest|largest|smallest|biggest|maximum|minimum|max|min|add up|"
+    r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)"
+    r"(?: of| up)?(?: all)?(?: the| my| our)? +(\w+(?: \w+)?)"
+)
+"""Finds the words that stand where a column's name would."""
 _STEP = re.compile(
     r"(?:[,.;]\s*|\s)(?:and\s+)?(?:then|after that|afterwards)\b,?\s+|"
     r"[.;,]\s+(?:and\s+)?(?:finally|next|lastly),?\s+(?!to)|"
