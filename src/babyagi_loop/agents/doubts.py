@@ -70,8 +70,10 @@ def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> I
         plain = not set(wording.words(value)) <= wording.GRAMMAR
         if plain and wording.names(brief.prose, value) and not wording.says(reading.text, value):
             yield Fault("unused", value)
-    named = [field for field in brief.fields if len(field) > 2 and wording.names(brief.prose, field)]
-    for field in [*(() if brief.outputs else named), *brief.short_names.values()]:
+    # A program can copy a column to an output without naming it, but it cannot add one up.
+    wanted = " . ".join(wording.MEASURE.findall(brief.prose.lower())) if brief.outputs else brief.prose
+    named = [field for field in brief.fields if len(field) > 2 and wording.names(wanted, field)]
+    for field in [*named, *brief.short_names.values()]:
         if not wording.says(reading.text, field):
             yield Fault("unused", field)
     for cue in cues_in(brief.prose, cues) if not brief.is_word_problem else ():

@@ -1,7 +1,7 @@
 """The memory agent: recalls the examples and results that suit a task."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 from ..events import Recalled
@@ -101,7 +101,7 @@ class MemoryAgent:
         shown = set(re.findall(r"^(\S+): ", shot.files, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
         written = {mention.text for mention in named} - shown
         reads = _overlap(_kinds(shown, shot.files), _kinds([item.path for item in brief.inputs], brief.preview))
-        writes = _overlap({kind_of(path) for path in written}, {kind_of(path) for path in brief.outputs})
+        writes = _overlap(_products(shot.task, written), _products(brief.task, brief.outputs))
         sides = (shot.task, shot.files), (brief.prose, brief.preview)
         does = _overlap(*({cue.name for cue in cues_in(task, cues)} | _dating(task, files) for task, files in sides))
         return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does
@@ -129,6 +129,11 @@ def _kinds(paths: Iterable[str], preview: str) -> set[str]:
     """What the files are, and what a program must know to find the table in them."""
     traits = {"table": "holds a table", "sheets": '; sheet "'}
     return {*map(kind_of, paths), *(trait for trait, sign in traits.items() if sign in preview)}
+
+
+def _products(task: str, outputs: Collection[str]) -> set[str]:
+    """Shown only programs that write, the model forgets to answer as well."""
+    return {*map(kind_of, outputs), *(["answer"] if wording.asks(task) and (outputs or wording.acts(task)) else [])}
 
 
 def _dating(task: str, preview: str) -> set[str]:

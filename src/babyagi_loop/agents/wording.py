@@ -57,7 +57,7 @@ _ACTION = re.compile(
 MEASURE = re.compile(
     r"\b(?:average|avg|mean|median|total|sum|highest|lowest|largest|smallest|biggest|maximum|minimum|max|min|add up|"
     r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)"
-    r"(?: of| up)?(?: all)?(?: the| my| our)? +(\w+(?: \w+)?)"
+    r"(?: of| up)?(?: all)?(?: the| my| our| their)? +(\w+(?: \w+)?)"
 )
 """Finds the words that stand where a column's name would."""
 _STEP = re.compile(
