@@ -19,7 +19,7 @@ from .records import Mode, Result, Status, Verdict
 from .settings import Settings, read_env_file
 from .settlement import HELD_BACK, Outdated, end, journal_of, settle
 from .sharing import journalled
-from .store.database import Unreachable
+from .store.database import Unavailable
 from .store.runs import INTERRUPTED, REMEMBERED_TURNS, UNFINISHED, StoredRun, Superseded, new_id
 from .wiring import NeedsModel, Parts
 from .workspace import View, recover
@@ -239,8 +239,9 @@ class Lifecycle:
                 raise
             self._cut_short(run, lambda: end(run, Verdict("stopped", INTERRUPTED, loop.answer(run))))
         except (Error, OSError) as error:
-            # A detached run that lost the database is taken up again, like one whose process died.
-            if not (stored.detached and isinstance(error, Unreachable)):
+            # Left running, a detached run is taken up again like one whose process died.
+            goes_on = stored.detached and (isinstance(error, Unavailable) or self._parts.runs.get(run.id).applying)
+            if not goes_on:
                 verdict = Verdict("stopped", str(error))
                 self._cut_short(run, lambda: end(run, verdict))
             raise

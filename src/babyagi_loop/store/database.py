@@ -18,8 +18,8 @@ from ..errors import SetupError
 from .schema import REVISION
 
 
-class Unreachable(SetupError):
-    """The database server does not answer. It may come back."""
+class Unavailable(SetupError):
+    """The database cannot be used now, as when its server is down or its disk is full. That may pass."""
 
 
 class _Thread(threading.local):
@@ -131,7 +131,7 @@ class Sqlite(Database):
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
 
     def _explain(self, error: sa.exc.DBAPIError) -> SetupError:
-        return SetupError(
+        return Unavailable(
             f"The database {self.name} cannot be used: {error.orig}. "
             "Check the disk's free space and the file's permissions, or restore the file from a backup."
         )

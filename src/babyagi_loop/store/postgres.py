@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..errors import SetupError, UsageError
-from .database import Database, Unreachable
+from .database import Database, Unavailable
 
 PATIENCE_SECONDS = 300
 """How long a run waits for a server that has gone."""
@@ -58,7 +58,7 @@ class Postgres(Database):
         gone = error.connection_invalidated or isinstance(error, sa.exc.OperationalError)
         cause = str(error.orig).strip().partition("\n")[0]
         cure = "Check the server and BABYAGI_DATABASE_URL."
-        return (Unreachable if gone else SetupError)(f"The database {self.name} cannot be used: {cause}. {cure}")
+        return (Unavailable if gone else SetupError)(f"The database {self.name} cannot be used: {cause}. {cure}")
 
 
 def _parse(address: str) -> sa.URL:

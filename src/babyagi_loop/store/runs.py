@@ -150,10 +150,12 @@ class Runs:
             return epoch
 
     def interrupt(self, **equal: Any) -> None:
-        """Take running runs from owners that are dead. A detached one is queued again, and any other stopped."""
+        """Take running runs from owners that are dead. Those that a daemon answers for are queued, the rest stopped."""
         dead = runs.update().where(runs.c.status == "running", *(runs.c[name] == v for name, v in equal.items()))
-        status = sa.case((runs.c.detached, "queued"), else_="stopped")
-        counted = {"epoch": runs.c.epoch + 1, "resumes": runs.c.resumes + 1}
+        # A schedule's next tick must not pass a run that may have applied its changes.
+        goes_on = sa.or_(runs.c.detached, sa.and_(runs.c.schedule.is_not(None), runs.c.resumes.is_not(None)))
+        status = sa.case((goes_on, "queued"), else_="stopped")
+        counted = {"epoch": runs.c.epoch + 1, "resumes": runs.c.resumes + 1, "detached": goes_on}
         with self._database.writing() as connection:
             connection.execute(dead.values(status=status, reason=INTERRUPTED, writing=[], **counted))
 

@@ -1,0 +1,92 @@
+"""Both databases, a daemon's steps on a clock that the test sets, and real services."""
+
+import shutil
+from datetime import datetime
+
+import pytest
+
+from babyagi_loop.daemon.ticks import Ticker
+from babyagi_loop.schedules import Schedules
+from babyagi_loop.store.outbox import Outbox
+from tests.command_line import model_server
+from tests.postgres_server import postgres_server
+from tests.services import COUNTS, machines
+
+
+@pytest.fixture(scope="package")
+def server():
+    with postgres_server() as started:
+        yield started
+
+
+@pytest.fixture
+def postgres_url(server):
+    return server.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+
+
+class Clockwork:
+    """What a daemon does, step by step in this process. Times without an offset are UTC."""
+
+    def __init__(self, agent):
+        self.agent, self.parts, self.now = agent, agent._parts, 0.0
+        self.schedules = Schedules(self.parts, agent._lifecycle, lambda: self.now)
+        self.set("2030-01-07T12:00")
+
+    def set(self, time):
+        self.now = datetime.fromisoformat(time if len(time) > 19 else f"{time}Z").timestamp()
+
+    def step(self, time=None):
+        """By a daemon that has just started, so that nothing is carried over but the database."""
+        if time:
+            self.set(time)
+        return Ticker(self.parts, lambda: self.now).step()
+
+    def queued(self):
+        return [result.run for result in reversed(self.agent.runs(status="queued"))]
+
+    def work(self, time=None):
+        """Step, and work on what is queued. Returns the results."""
+        self.step(time)
+        results = [self.agent._lifecycle.serve(run) for run in self.queued()]
+        self.step()
+        return results
+
+    def end_queued(self, status, **columns):
+        """Stands in for `work` where only the outcome matters. Returns how many runs there were."""
+        for run in (queued := self.queued()):
+            self.parts.runs.take_over(run, ["queued"], status=status, **columns)
+        self.step()
+        return len(queued)
+
+    def notices(self):
+        """The titles of those that were added since the last call."""
+        outbox = Outbox(self.parts.database)
+        return [letter.title for letter in iter(lambda: outbox.take(0, 1), None)]
+
+
+@pytest.fixture
+def clockwork(make_agent):
+    return lambda *replies, **settings: Clockwork(make_agent(*replies, **settings))
+
+
+@pytest.fixture
+def model():
+    """A served stand-in. A test may set its `replies`."""
+    with model_server(COUNTS) as served:
+        yield served
+
+
+@pytest.fixture
+def machine(tmp_path, seeded_home, model):
+    with machines(tmp_path, **model.env) as make:
+
+        def seeded(name="machine", **env):
+            shutil.copytree(seeded_home, tmp_path / name / "home")
+            return make(name, **env)
+
+        yield seeded
