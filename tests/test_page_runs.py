@@ -84,7 +84,7 @@ def test_a_run_starts_by_keyboard_with_its_settings_and_a_draft_survives(served,
     expect(page.get_by_label("Objective")).to_have_value("What is 6 * 7?")
 
     page.get_by_label("Workspace").clear()
-    page.get_by_label("Most seconds").fill("5")
+    page.get_by_label("Time budget").fill("5")
     page.get_by_label("Temperature").fill("0.3")
     page.get_by_label("Dry run").press("Space")
     page.keyboard.press("Control+Enter")
@@ -138,7 +138,7 @@ def test_a_stopped_run_is_steered_and_resumed(served, page, make_agent):
     page.keyboard.press("Enter")
     expect(tasks).to_have_count(5)
 
-    page.get_by_label("Most tasks").fill("9")
+    page.get_by_label("Task budget").fill("9")
     button(page, "Resume").click()
     expect(verdict(page)).to_have_text("Queued")
     result = served.work(run, lambda prompt: py(f"print({prompt.rpartition('Print ')[2][:2]})"))
@@ -159,6 +159,7 @@ def test_an_effect_waits_for_the_user(served, page, make_agent, choice):
     expect(page.get_by_role("heading", name="Waiting for you")).to_be_visible()
     page.get_by_role("link", name="try script").first.click()
     expect(page.locator("#verdict pre")).to_have_text('send("hello")')
+    assert served.api.post(f"/runs/{run}/approve", json={"reason": "another call"}).status_code == 400
     button(page, choice).click()
     if choice == "Approve":
         expect(verdict(page)).to_have_text("Queued")

@@ -91,6 +91,16 @@ def test_a_one_shot_is_written_tried_edited_found_and_forgotten(served, page):
     assert not [entry for entry in served.agent.memory.list() if entry["origin"] == "user"]
 
 
+def test_a_starter_is_tried_on_an_attached_file(served, page, work):
+    page.goto("/memory/show/starter/chart-bars")
+    trips = {"name": "trips.csv", "mimeType": "text/csv", "buffer": b"city,fare\nOslo,12\nLyon,9\n"}
+    page.get_by_label("Attach files").set_input_files(trips)
+    button(page, "Try in the sandbox").click()
+    served.work(run_shown(page))
+    expect(page.get_by_alt_text("fares.png")).to_be_visible()
+    assert not list(work.iterdir())
+
+
 def test_a_learned_one_shot_is_rolled_back(served, page, make_agent):
     make_agent(py("print(6 * 7)")).run("What is 6 * 7?")
     make_agent(py("print(7 * 6)")).run("What is 6 * 7?", fresh=True)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from functools import cache
 from multiprocessing.connection import Connection, Pipe
@@ -37,11 +38,11 @@ class Aside:
                 outcome = channel.recv()
             except (EOFError, OSError):
                 self.close()
-                raise SetupError("A helper process gave no answer. The daemon's log may say why. Try again.") from None
+                raise SetupError("A helper process gave no answer. It may have run out of memory. Try again.") from None
             self._timer = threading.Timer(IDLE_SECONDS, self._retire)
             self._timer.daemon = True
             self._timer.start()
-        if isinstance(outcome, Error):
+        if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
@@ -87,6 +88,8 @@ def _answer(channel: Connection) -> None:
             channel.send((attrgetter(what)(agent()) if isinstance(what, str) else what)(*args))
         except Error as error:
             channel.send(error)
+        except Exception:  # As text, which the daemon can log without importing what raised it.
+            channel.send(RuntimeError(traceback.format_exc()))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from ..agents.queue import steered
 from ..errors import UsageError
 from ..places import choose_workspace
 from ..records import Status
-from ..settlement import HELD_BACK
 from .rendering import page
 from .routes import files, memory, runs, system
 from .shapes import Line, RunSettings
@@ -53,7 +52,6 @@ def run_page(site: Here, result: KnownRun, after: runs.After = 0) -> Response:
     return page(
         "run.html",
         run=result.as_json(),
-        reason=result.reason.partition(HELD_BACK)[0].removeprefix(f"`approve {run}` allows "),
         progress=progress,
         queue=reduce(steered, progress["edits"], list(result.tasks)),
         events=events[-SHOWN_EVENTS:],

@@ -1,5 +1,6 @@
 """Templates, and the filters that put values into words. Everything is escaped unless a filter here says otherwise."""
 
+import re
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,8 @@ from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
+
+from ..settlement import HELD_BACK
 
 MAX_HIGHLIGHTED = 10_000
 
@@ -42,11 +45,18 @@ def prose(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else escape(part) for n, part in parts)
 
 
+def why(reason: str) -> str:
+    """A run's reason, without the command that the page has a button for."""
+    asking = re.match(r"`approve \S+` allows ", reason)
+    return reason[asking.end() :] if asking else reason.partition(HELD_BACK)[0]
+
+
 def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
     minutes, seconds = divmod(round(seconds), 60)
-    return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    text = f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    return text.removesuffix(" 0 s")
 
 
 def counted(number: int, noun: str) -> str:
@@ -74,5 +84,5 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {each.__name__: each for each in (python, clipped, prose, duration, counted, clock, folder)}
+_TEMPLATES.filters |= {each.__name__: each for each in (python, clipped, prose, why, duration, counted, clock, folder)}
 _TEMPLATES.globals["link"] = link

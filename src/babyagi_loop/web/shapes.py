@@ -67,6 +67,12 @@ class NewTrial(WithFiles):
     markdown: Text
 
 
+class Approval(_Request):
+    reason: Annotated[
+        str, Field(description="As the run gave it. If it now waits for something else, that is refused.")
+    ]
+
+
 class Steering(_Request):
     action: Literal["add", "drop", "move"]
     text: Text = ""

@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
 
+from ...errors import UsageError
 from ...records import Status
 from .. import uploads
 from ..following import follow
-from ..shapes import MAX_NUMBER, Event, Export, Line, NewRun, Run, Steering, WithSettings, gives, sends
+from ..shapes import MAX_NUMBER, Approval, Event, Export, Line, NewRun, Run, Steering, WithSettings, gives, sends
 from ..site import Here, Json, KnownRun
 
 router = APIRouter(prefix="/runs", tags=["runs"])
@@ -70,8 +71,10 @@ def steer_run(site: Here, result: KnownRun, order: Steering) -> None:
 
 
 @router.post("/{run}/approve", **gives(Run))
-def approve_run(site: Here, result: KnownRun) -> Any:
+def approve_run(site: Here, result: KnownRun, seen: Approval | None = None) -> Any:
     """Grant what a waiting run asks for. To refuse, cancel it."""
+    if seen and seen.reason != result.reason:
+        raise UsageError(f"{result.run} no longer waits for that. Look at it again.")
     return site.agent.approve(result.run, detach=True).as_json()
 
 

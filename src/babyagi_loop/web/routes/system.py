@@ -1,11 +1,12 @@
 """The state of the machine, the workers and the daemon."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Response
 
-from ...settings import Settings
+from ...doctor import examine
 from ..shapes import Check, Worker, gives, sends
 from ..site import Here
 
@@ -15,7 +16,7 @@ router = APIRouter(tags=["system"])
 @router.get("/doctor", **gives(list[Check]))
 def doctor(site: Here) -> Any:
     """The checks of the command `doctor`. They take some seconds."""
-    return site.aside.call(_examine, site.agent.settings)
+    return [asdict(check) for check in site.aside.call(partial(examine, **site.agent.settings.model_dump()))]
 
 
 @router.get("/workers", **gives(list[Worker]))
@@ -27,9 +28,3 @@ def list_workers(site: Here) -> Any:
 def metrics(site: Here) -> Response:
     """In Prometheus's text format."""
     return Response(site.metrics(), media_type="text/plain; version=0.0.4")
-
-
-def _examine(settings: Settings) -> list[dict[str, Any]]:
-    from ...doctor import examine
-
-    return [asdict(check) for check in examine(settings)]

@@ -64,7 +64,7 @@ function patch(fresh) {
   if (steps) {
     const added = fresh.getElementById("steps");
     steps.dataset.after = added.dataset.after;
-    steps.append(...added.children);
+    keepEndInSight(() => steps.append(...added.children));
   }
 }
 
@@ -117,8 +117,18 @@ function hangUp() {
 }
 
 function showWriting(texts) {
-  const blocks = texts.map((textContent) => Object.assign(document.createElement("pre"), { textContent }));
-  document.getElementById("writing").replaceChildren(...blocks);
+  const unfenced = texts.map((text) => text.replace(/^```\w*$\n?/gm, ""));
+  const blocks = unfenced.map((textContent) => Object.assign(document.createElement("pre"), { textContent }));
+  keepEndInSight(() => document.getElementById("writing").replaceChildren(...blocks));
+  for (const block of blocks) block.scrollTop = block.scrollHeight;
+}
+
+// For a reader who has scrolled to the end of a run that is under way.
+function keepEndInSight(grow) {
+  const root = document.documentElement;
+  const atEnd = main.dataset.stream && scrollY > 0 && scrollY + innerHeight > root.scrollHeight - 40;
+  grow();
+  if (atEnd) scrollTo(0, root.scrollHeight);
 }
 
 function tick() {
