@@ -149,6 +149,7 @@ def test_a_one_shot_that_another_process_adds_and_indexes_is_found_by_the_next_r
     agent = make_agent(SHIPPING_REPLY)
     agent.memory.search("parcel")
     write(tmp_path, {"shipping.md": SHIPPING})
+    (tmp_path / ".env").write_bytes(b"Another project's file, which Chroma must not read: \xff")
     script = "from babyagi_loop import Agent\nm = Agent().memory\nm.add('shipping.md')\nm.search('parcel')"
     environment = os.environ | {"PYTHONPATH": str(CHECKOUT / "src")}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)

@@ -1,9 +1,7 @@
 """The vector index. It only mirrors the database and `memories/`, so it can be deleted at any time."""
 
-import contextlib
 import json
 import shutil
-import sys
 import threading
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -149,8 +147,10 @@ def _write(path: Path, value: object) -> None:
 
 
 def _connect(folder: Path) -> Any:
-    # On import Chroma reads the working folder's `.env`, which belongs to whatever project the user is in.
-    with contextlib.nullcontext() if "chromadb" in sys.modules else contextlib.chdir(folder.parent):
+    from unittest.mock import patch
+
+    # On import Chroma would read the working folder's `.env`, which belongs to whatever project the user is in.
+    with patch("pydantic_settings.DotEnvSettingsSource._read_env_files", return_value={}, create=True):
         import chromadb
 
     return chromadb.PersistentClient(folder, chromadb.Settings(_env_file=None, anonymized_telemetry=False))

@@ -8,6 +8,7 @@ import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -64,6 +65,7 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if " " in value else style)
 
 
+@lru_cache(maxsize=256)
 def parse(name: str, text: str) -> OneShot:
     """Raises ValueError, saying what is wrong."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
