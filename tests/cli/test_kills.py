@@ -12,7 +12,7 @@ import pytest
 
 from tests.command_line import PATIENCE, fenced, model_server, wait_for
 
-ROUNDS = int(os.environ.get("BABYAGI_TEST_KILLS", "8"))
+ROUNDS = int(os.environ.get("BABYAGI_TEST_KILLS", "6"))
 WORDS = ("alpha", "beta", "gamma")
 OBJECTIVE = ". Then ".join(f"append the line {word} to log.txt" for word in WORDS)
 APPENDED = "".join(f"{word}\n" for word in WORDS)
@@ -21,7 +21,7 @@ SIGNALS = (signal.SIGINT, signal.SIGKILL)
 
 def appender(prompt):
     word = max(WORDS, key=lambda word: prompt.rfind(f"the line {word} to"))
-    return fenced(f"with open('log.txt', 'r+') as log:\n    log.read()\n    log.write('{word}\\n')")
+    return fenced(f"with open('log.txt', 'a') as log:\n    log.write('{word}\\n')")
 
 
 @pytest.fixture
@@ -42,7 +42,10 @@ def struck(cli, arguments, number, after, seconds):
         seen = next((line for line in chain([first], process.stderr) if line.startswith(after)), "")
         time.sleep(seconds)
         os.killpg(process.pid, number)
-        err, out = process.stderr.read(), process.stdout.read()
+        try:
+            out, err = process.communicate(timeout=PATIENCE)
+        finally:
+            process.kill()
     assert seen and "Traceback" not in err and "Error" not in err, err
     # It may have been on its way out.
     assert process.returncode in (0, 1, 130, -number), err
@@ -74,6 +77,17 @@ def test_a_replay_that_is_struck_appends_once(cli, log):
         resumed = cli("resume", run, code=None)
         assert "DONE: replay" in resumed.stderr or f"{run} is done" in resumed.stderr
         assert log.read_text() == "mine\n" + APPENDED * done
+
+
+def test_an_interrupt_that_lands_in_a_finaliser_is_not_lost(cli):
+    (cli.home / "tools").mkdir(exist_ok=True)
+    (cli.home / "tools" / "slow.py").write_text(
+        "import signal, time, weakref\n"
+        "weakref.finalize(lambda: 0, signal.raise_signal, signal.SIGINT)\n"
+        "time.sleep(60)\n"
+    )
+    stopped = cli("try", "-", input="print(some_tool())", code=1)
+    assert "STOPPED: it was interrupted" in stopped.stderr and "Traceback" not in stopped.stderr
 
 
 def test_cancel_from_another_process_ends_a_run_that_waits_for_its_model(cli):

@@ -19,10 +19,11 @@ def main() -> None:
         sys.stdin.reconfigure(errors="replace")
     else:  # It was closed.
         sys.stdin = io.StringIO()
-    for number in signal.SIGINT, signal.SIGTERM:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGALRM:
         signal.signal(number, _interrupt)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
         signal.signal(signal.SIGHUP, _interrupt)
+    sys.unraisablehook = _unraisable
     try:
         sys.exit(_explained(sys.argv[1:]))
     except KeyboardInterrupt:
@@ -34,6 +35,14 @@ def main() -> None:
 def _interrupt(_number: int, _frame: FrameType | None) -> None:
     """Every polite way to end the process takes the path that leaves a run resumable."""
     raise KeyboardInterrupt
+
+
+def _unraisable(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interrupt that lands in a finaliser, so it is sent again."""
+    if lost.exc_type is KeyboardInterrupt:
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _explained(arguments: list[str]) -> int:
