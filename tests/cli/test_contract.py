@@ -53,9 +53,10 @@ def test_a_bare_objective_is_solved_then_replayed_without_heavy_imports(cli):
     assert "--limit" in newest.stderr
 
 
-def test_the_objective_comes_from_the_env_file_or_else_from_input(cli):
+def test_the_objective_may_be_piped_or_a_list_or_in_the_env_file(cli):
     assert "OBJECTIVE" in cli(code=2).stderr
     assert cli.json("--detach", input="Count the files\n")["objective"] == "Count the files"
+    assert cli.json("- Count\n- Sort", "--detach")["objective"] == "- Count\n- Sort"
     (cli.home / ".env").write_text(f'export OBJECTIVE="{SUM}" # from BabyAGI\n')
     queued = cli("--detach")
     assert "daemon" in queued.stderr

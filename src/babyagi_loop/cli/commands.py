@@ -46,6 +46,8 @@ def dispatch(arguments: list[str]) -> int:
         write(f"babyagi-local {_version()}")
         return 0
     words = _with_command(words)
+    if words[0] in ("run", "ask") and words[1:] and words[1].startswith("- ") and not literal:
+        literal = ["--", words.pop(1)]  # A list of steps, not a flag.
     root = leaf = build(words[0]) if words[0] in COMMANDS else build(*COMMANDS)
     depth = 0
     while depth < len(words) and words[depth] in getattr(leaf, "commands", ()):

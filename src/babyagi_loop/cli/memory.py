@@ -108,8 +108,14 @@ def _listed(entries: list[Entry], empty: str) -> list[str | Line]:
     return table(("NAME", "ORIGIN", "TASK"), ((e["name"], e["origin"], e["task"]) for e in entries), empty)
 
 
-def _learned(entries: list[Entry]) -> list[str]:
-    return [f"Learned {entry['name']}: {entry['task']}" for entry in entries]
+def _learned(entries: list[Entry]) -> Iterator[str]:
+    for entry in entries:
+        notes = (_stale(version) for version in entry["versions"] if version["current"])
+        yield f"Learned {entry['name']}: {entry['task']}{next(notes, '')}"
+
+
+def _stale(version: Entry) -> str:
+    return f"; an example only, since {version['stale']}" if version["stale"] else ""
 
 
 def _imported(outcome: Entry) -> Iterator[str]:
@@ -135,4 +141,4 @@ def _described(entry: Entry) -> Iterator[str | Line]:
     yield f"\n{story.indented(entry['code'].rstrip(), '    ')}\n"
     for version in entry["versions"]:
         marks = "; current" * version["current"] + "; replays" * version["replays"]
-        yield f"Version {version['version']}, from {version['run']}{marks}"
+        yield f"Version {version['version']}, from {version['run']}{marks}{_stale(version)}"
