@@ -69,7 +69,7 @@ class ExecutionAgent:
         prompt = Prompt(
             brief,
             run.today,
-            "" if task.text == run.objective or research.topic_of(run.objective) else run.objective,
+            self._goal(task),
             self._memory.relevant_results(task, run.results),
             tools=[self._runner.toolbox.describe(name) for name in tools],
             images=images,
@@ -104,6 +104,12 @@ class ExecutionAgent:
         if not task.has_result or task.changed_files:
             raise ToolError(task.reason if not task.has_result else "a subtask cannot change files; use add_task")
         return task.answer
+
+    def _goal(self, task: Task) -> str:
+        """Shown the objective beside one of its own steps, a small model does all the steps at once."""
+        objective = self._run.objective
+        stands_alone = task.text in (objective, *wording.steps(objective)) or research.topic_of(objective)
+        return "" if stands_alone else objective
 
     def _brief(self, task: Task) -> Brief:
         run = self._run

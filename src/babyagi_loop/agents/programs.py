@@ -52,7 +52,7 @@ _PRESENT = {
     *(f"{verb}_{kind}" for verb in ("read", "write") for kind in ("json", "lines", "table", "text")),
 }
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
-_RUT = re.compile(r"^(?:(.{8,}\n)\1{3}|(\w+\[.+?\] = ).*\n(?:\2.*\n){3})\Z", re.MULTILINE)
+_SAME_TARGET = re.compile(r"^(\w+\[.+?\] = ).*\n(?:\1.*\n){3}\Z", re.MULTILINE)
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
 
 
@@ -73,7 +73,10 @@ def mend(code: str, wants_answer: bool) -> str:
 
 def rambles(reply: str) -> bool:
     """Whether the model is in a rut, which it would not leave before its tokens ran out."""
-    return reply.endswith("\n") and bool(_RUT.search(reply[-1000:]))
+    *lines, unfinished = reply.split("\n")
+    if unfinished or not lines:
+        return False
+    return (len(lines[-1].strip()) > 20 and lines.count(lines[-1]) > 3) or bool(_SAME_TARGET.search(reply[-1000:]))
 
 
 def without_imports(code: str) -> str:

@@ -87,7 +87,8 @@ def _content(path: Path, kind: str, ordered: bool) -> Iterable[object]:
             filled = [(title, rows) for title, rows in sheets.items() if rows]
             return filled[0][1] if len(filled) == 1 else sorted(filled)
         case "archive":
-            return sorted((PurePosixPath(member).name, _hash([read()])) for member, read in members(path))
+            contents = ((member, read().replace(b"\r\n", b"\n")) for member, read in members(path))
+            return sorted((PurePosixPath(member).name, _hash([content])) for member, content in contents)
         case "sqlite":
             return _database(path)
         case "image":
