@@ -44,6 +44,8 @@ def test_a_stream_gives_every_event_once_and_goes_on_from_an_id(served, backgrou
         ("/runs", {"objective": "  "}, 400, "The objective is empty"),
         ("/runs", {"objective": "Go", "settings": {"sandbox_network": True}}, 400, "settings.sandbox_network"),
         ("/runs", {"objective": "Go", "settings": {"workspace": "../up"}}, 400, "whole path"),
+        ("/runs", {"objective": "Go", "settings": {"workspace": "/" + "é" * 200}}, 400, "is not a folder"),
+        ("/runs", ["Go"], 400, "Send a JSON object"),
         ("/runs", {"objective": "Go", "attach": ["../token"]}, 400, "There is no upload"),
         ("/runs", {"objective": "Go", "after": "r-none"}, 400, "There is no run"),
         ("/runs/r-none/cancel", None, 404, "There is no run"),

@@ -22,7 +22,7 @@ def choose_workspace(settings: Settings) -> Path:
             root = default
     if root == default:
         root.mkdir(parents=True, exist_ok=True)
-    if not root.is_dir():
+    if not os.path.isdir(root):
         raise UsageError(f"The workspace {root} is not a folder. Create it, or pass another with --workspace.")
     if _is_ours(root, settings):
         raise UsageError(f"{root} holds the agent's own code or state. Pass another folder with --workspace.")

@@ -51,7 +51,8 @@ async def _explain(request: Request, error: Exception) -> Response:
             status, message, headers = error.status_code, error.detail, error.headers
         case RequestValidationError():
             first = error.errors()[0]
-            status, message = 400, f"{'.'.join(map(str, first['loc'][1:])) or 'The body'}: {first['msg']}."
+            field = ".".join(part for part in first["loc"][1:] if isinstance(part, str))
+            status, message = 400, f"{field}: {first['msg']}." if field else "Send a JSON object, as application/json."
         case Error():
             status, message = 400 if isinstance(error, UsageError) else 503, str(error)
         case _:

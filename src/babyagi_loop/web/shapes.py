@@ -29,7 +29,7 @@ class _Request(BaseModel):
 class RunSettings(_Request):
     """As in `.env.example`. One that is left out keeps the daemon's value."""
 
-    workspace: Annotated[Line, Field(max_length=255), AfterValidator(_whole_path)] | None = None
+    workspace: Annotated[Line, AfterValidator(_whole_path)] | None = None
     model: Line | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_tasks: Count | None = None
