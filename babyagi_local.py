@@ -296,6 +296,7 @@ def main(arguments: list[str]) -> int:
     # -P keeps the working folder off sys.path: it is the workspace, where the model's programs write.
     python = [PYTHON, "-P", "-m"]
     env = dict(os.environ, PYTHONPATH=str(CHECKOUT / "src"), BABYAGI_CHECKOUT=str(CHECKOUT))
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling our source at every start would slow a replay by a third.
     if command == "lint":
         checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])
         return int(any([subprocess.call([*python, *check], cwd=CHECKOUT) for check in checks]))  # noqa: C419

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -12,9 +13,9 @@ from typing import Any
 import anyio
 import httpx2
 import openai
-from anyio.from_thread import start_blocking_portal
 
 from ..errors import SetupError
+from ..portal import open_portal
 from .hub import Notify
 from .images import IMAGE_TOKENS, as_turn
 from .protocol import Message, OnText, Reply, Request
@@ -60,7 +61,8 @@ class ServedModel:
             require_room(self.room(request.messages))
         pieces: SimpleQueue[tuple[int, str] | Future[Reply]] = SimpleQueue()
         thought = self._thinks
-        with self._server.explained(), start_blocking_portal() as portal:
+        with self._server.explained(), ExitStack() as stack:
+            portal = open_portal(stack)
             slots = portal.call(anyio.Semaphore, AT_ONCE)
             futures = [portal.start_task_soon(self._reply, n, r, slots, pieces.put) for n, r in enumerate(requests)]
             for future in futures:

@@ -84,12 +84,12 @@ class McpServers:
         return {}
 
     def _start(self, entries: dict[str, Any]) -> list[Tool]:
-        from anyio.from_thread import start_blocking_portal
+        from babyagi_loop.portal import open_portal
 
         # With no handler, the SDK's tracebacks would go to the terminal.
         logging.getLogger("mcp").addHandler(logging.NullHandler())
         secrets = Secrets(self._config.parent.parent)
-        portal = self._cleanup.enter_context(start_blocking_portal())
+        portal = open_portal(self._cleanup)
         self._cleanup.callback(portal.call, portal.stop, True)
         atexit.register(self.close)
         self._cleanup.callback(atexit.unregister, self.close)
