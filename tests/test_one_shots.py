@@ -49,8 +49,8 @@ def test_what_is_written_reads_back(task, code, prose, files, tools):
     assert shot.prose.split() == prose.split()
 
 
-def test_a_file_as_windows_editors_save_it_is_read(tmp_path):
-    text = "---\ntools: price, stock\n---\n# Größe?\nWhy.\n\n```Python \nprint(1)\n```"
+def test_a_file_pasted_from_a_page_and_saved_on_windows_is_read(tmp_path):
+    text = "---\ntools: price, stock\n---\n#\N{NO-BREAK SPACE}Größe?\nWhy.\n\n```Python \nprint(1)\n```"
     (tmp_path / "a.md").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert read("a", tmp_path / "a.md") == OneShot("a", "Größe?", "print(1)", "Why.", tools=("price", "stock"))
 

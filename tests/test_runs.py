@@ -11,8 +11,8 @@ import pytest
 
 from babyagi_loop import Agent, ScriptedModel, SetupError, UsageError
 from tests.command_line import CHECKOUT, wait_for
+from tests.sandboxes import is_running, sleeper
 from tests.scripting import SUM, SUM_TASK, by_task, heard, interrupt, learned, never, py, write
-from tests.test_sandbox import is_running, sleeper
 
 APPENDS = "Append one to log.txt, then append two to log.txt, then append three to log.txt"
 APPENDERS = {f"ppend {word}": f'append_line("log.txt", "{word}")' for word in ("one", "two", "three")}

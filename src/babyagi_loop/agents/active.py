@@ -52,7 +52,8 @@ class ActiveRun:
         self.queue: list[Task] = list(stored.result.tasks)
         self.history = runs.earlier_turns(stored)
         self.previous = runs.previous_tick(stored)
-        self.state = stored.state if stored.state is not None else (self.previous and self.previous.state) or {}
+        inherited = self.previous.state if self.previous else None
+        self.state: Mapping[str, Any] = (inherited or {}) if stored.state is None else stored.state
         self.attached: list[str] = []
         """Where the user's images and attachments lie in the workspace."""
         self._runs, self._epoch, self._on_event, self._keep = runs, stored.epoch, on_event, keep

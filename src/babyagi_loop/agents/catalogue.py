@@ -113,11 +113,11 @@ class Catalogue:
 
 def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
     """The ledger is in order of entry. Starters are always kept, and go last, where a caller cuts the least."""
-    groups = defaultdict(list)
+    groups: dict[tuple[bool, tuple[str, ...]], list[str]] = defaultdict(list)
     for name, entry in ledger.items():
         if entry["tools"]:
-            groups[name.startswith("starter/"), *entry["tools"]].append(name)
-    return {name: key[1:] for key in sorted(groups) for name in groups[key][-SHOWING_A_TOOL:]}
+            groups[name.startswith("starter/"), tuple(entry["tools"])].append(name)
+    return {name: key[1] for key in sorted(groups) for name in groups[key][-SHOWING_A_TOOL:]}
 
 
 def _gist_of(shot: OneShot) -> str:

@@ -149,8 +149,8 @@ def _write(path: Path, value: object) -> None:
 def _connect(folder: Path) -> Any:
     from unittest.mock import patch
 
-    # On import Chroma would read the working folder's `.env`, which belongs to whatever project the user is in.
+    # Chroma would read the working folder's `.env`, which belongs to whatever project the user is in.
     with patch("pydantic_settings.DotEnvSettingsSource._read_env_files", return_value={}, create=True):
         import chromadb
 
-    return chromadb.PersistentClient(folder, chromadb.Settings(_env_file=None, anonymized_telemetry=False))
+        return chromadb.PersistentClient(folder, chromadb.config.Settings(anonymized_telemetry=False))

@@ -18,7 +18,7 @@ MAX_BYTES = 200_000
 MAX_INNER_FENCES = 100
 _TOO_LARGE = f"it is larger than {MAX_BYTES // 1000} kB"
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*\n", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r"^#[ \t]+(\S.*)$", re.MULTILINE)
+_HEADING = re.compile(r"^#[^\S\n]+(\S.*)$", re.MULTILINE)
 _FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*(?:python3?|py)[ \t]*\n", re.IGNORECASE | re.MULTILINE)
 
 Origin = Literal["starter", "learned", "user"]
