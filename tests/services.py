@@ -4,11 +4,12 @@ import os
 import re
 import signal
 import subprocess
+import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from babyagi_loop import Agent
-from tests.command_line import CommandLine, fenced, wait_for
+from tests.command_line import PATIENCE, CommandLine, fenced, wait_for
 
 COUNTING = "Append the next number to a.txt and to b.txt"
 COUNTER = """\
@@ -117,12 +118,16 @@ class Machine(CommandLine):
     def daemon(self):
         return self.service("daemon", "--port", "0").ready()
 
-    def ended(self, run, **options):
-        wait_for(lambda: self.agent.show(run).status not in ("queued", "running"), **options)
+    def ended(self, run, seconds=PATIENCE):
+        # Read past the agent, which would do the services' job of noticing deaths.
+        runs, deadline = self.agent._parts.runs, time.monotonic() + seconds
+        while runs.get(run).result.status in ("queued", "running"):
+            assert time.monotonic() < deadline, f"{run} never ended"
+            time.sleep(0.2)
         return self.agent.show(run)
 
     def is_quiet(self):
-        return not any(self.agent.runs(1, status=status) for status in ("queued", "running", "queued"))
+        return not self.agent._parts.runs.latest(1, ["queued", "running"])
 
 
 @contextmanager

@@ -240,8 +240,10 @@ class Lifecycle:
             self._cut_short(run, lambda: end(run, Verdict("stopped", INTERRUPTED, loop.answer(run))))
         except (Error, OSError) as error:
             # Left running, a detached run is taken up again like one whose process died.
-            goes_on = stored.detached and (isinstance(error, Unavailable) or self._parts.runs.get(run.id).applying)
-            if not goes_on:
+            if stored.detached and isinstance(error, Unavailable):
+                raise
+            run.record()  # Raises Superseded if the error came from a gate that another owner has shut.
+            if not (stored.detached and self._parts.runs.get(run.id).applying):
                 verdict = Verdict("stopped", str(error))
                 self._cut_short(run, lambda: end(run, verdict))
             raise
