@@ -49,16 +49,18 @@ def test_the_queue_and_the_program_show_as_they_come_and_ctrl_c_leaves_a_clean_s
 
 
 def test_confirm_takes_a_refusal_to_the_model_and_runs_an_edited_program(cli):
-    with model_server(lambda prompt: fenced("print(49+4)" if "unlucky" in prompt else "print(7*7+4)")) as model:
+    with model_server(*map(fenced, ["print(7*7+4)", "print(4+7*7)", "print(49+4)"])) as model:
         cli.env |= model.env | {"VISUAL": "sed -i s/49/64/"}
         with Terminal(cli, "ask", "What is 7*7+4?", "--confirm") as tty:
             tty.type("maybe\r", after="[e]dit:")
-            tty.type("n\r", after="[e]dit:")
-            tty.type("sevens are unlucky\r", after="Why not?")
+            for _ in range(2):
+                tty.type("n\r", after="[e]dit:")
+                tty.type("sevens are unlucky\r", after="Why not?")
             tty.type("e\r", after="[e]dit:")
             tty.type("y\r", after="[e]dit:")
             tty.expect("> 68")
             assert "print(49+4)" in tty.text and "print(64+4)" in tty.text and "> 53" not in tty.text
+    assert "sevens are unlucky" in model.prompts[2]
 
 
 def test_an_effect_is_asked_about_even_with_yes_or_else_waits_for_approve(cli):
