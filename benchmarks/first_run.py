@@ -2,12 +2,14 @@
 
 python -m benchmarks.first_run
 
-"The rest" includes starting Python and loading the weights. BABYAGI_MODEL and BABYAGI_THREADS apply.
+The share outside the model is given with and without the wait for its weights to load. BABYAGI_MODEL, for a GGUF,
+and BABYAGI_THREADS apply.
 """
 
 import argparse
 import json
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -19,17 +21,24 @@ from pathlib import Path
 
 OBJECTIVE = "Save the Oslo trips of trips.csv as oslo.csv, and tell me their total km"
 TRIPS = "driver,city,km\nAda,Oslo,12\nBo,Bergen,30\nCy,Oslo,8\nDi,Bergen,5\n"
-# The child: it adds up the seconds that the sandbox reports for programs, and changes nothing else.
+# The command line, which also tells how long programs ran and how long it waited for the weights.
 STOPWATCH = """
-import sys
+import sys, threading, time
 from babyagi_loop.cli import main
+from babyagi_loop.models.local import LocalModel
 from babyagi_loop.sandbox import channel
 
-def timed(job, report, outcome=channel._outcome):
-    print("program seconds", report["seconds"], file=sys.stderr)
-    return outcome(job, report)
+def outcome(job, report, original=channel._outcome):
+    print("stopwatch programs", report["seconds"], file=sys.stderr)
+    return original(job, report)
 
-channel._outcome = timed
+def engine(model, original=LocalModel._engine.fget):
+    began, loaded = time.perf_counter(), original(model)
+    if threading.current_thread() is threading.main_thread() and (waited := time.perf_counter() - began) > 0.01:
+        print("stopwatch loading", waited, file=sys.stderr)
+    return loaded
+
+channel._outcome, LocalModel._engine = outcome, property(engine)
 main()
 """
 
@@ -62,14 +71,13 @@ def measure(home: Path) -> dict[str, float]:
         result, said = json.loads(out.read() or "{}"), log.read()
     if not result.get("usage", {}).get("model_calls"):
         raise SystemExit(f"The run made no model call:\n{said}")
-    programs = sum(float(line.split()[-1]) for line in said.splitlines() if line.startswith("program seconds"))
-    model = result["usage"]["model_seconds"]
-    print(
-        f"{result['status']:11} {seconds:5.1f} s: model {model:.1f}, programs {programs:.1f}, "
-        f"the rest {seconds - model - programs:.1f}; {peak / 1e9:.2f} GB",
-        flush=True,
-    )
-    return {"seconds": seconds, "rest": seconds - model - programs, "peak": peak}
+    parts = {"model": result["usage"]["model_seconds"], "programs": 0.0, "loading": 0.0}
+    for part, figure in re.findall(r"stopwatch (\w+) (\S+)", said):
+        parts[part] += float(figure)
+    parts["other"] = seconds - sum(parts.values())
+    spent = ", ".join(f"{part} {figure:.1f}" for part, figure in parts.items())
+    print(f"{result['status']} in {seconds:.1f} s: {spent}; {peak / 1e9:.2f} GB", flush=True)
+    return parts | {"seconds": seconds, "peak": peak}
 
 
 def main() -> None:
@@ -82,7 +90,10 @@ def main() -> None:
         subprocess.run(index, env=os.environ | {"BABYAGI_HOME": str(seed)}, stdout=subprocess.DEVNULL, check=True)
         runs = [measure(shutil.copytree(seed, Path(folder, str(number)))) for number in range(rounds)]
     best = min(runs, key=lambda run: run["seconds"])
-    print(f"share of the fastest run outside the model and the programs: {best['rest'] / best['seconds']:.2f}")
+    other, loading = (best[part] / best["seconds"] for part in ("other", "loading"))
+    print(
+        f"share of the fastest run outside the model and the programs: {other:.2f}; with loading {other + loading:.2f}"
+    )
     largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
     print(f"peak memory, sandboxes included: {max(largest, *(run['peak'] for run in runs)) / 1e9:.2f} GB")
 

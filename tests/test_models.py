@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import shutil
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -18,7 +19,7 @@ from PIL import Image
 
 from babyagi_local import CACHE
 from babyagi_loop.errors import SetupError, UsageError
-from babyagi_loop.models import hub
+from babyagi_loop.models import hub, local
 from babyagi_loop.models.engine import Engine
 from babyagi_loop.models.opening import Choice, describe, fetch, open_model
 from babyagi_loop.models.protocol import Message, Request
@@ -176,6 +177,16 @@ def test_a_picture_reaches_the_projector_and_takes_room(opened, tmp_path):
     answer(model, request)
     (url,) = model._handler.pictures
     assert Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).size == (896, 448)
+
+
+def test_weights_load_while_the_caller_goes_on_and_a_fault_is_told_at_the_first_use(tmp_path, monkeypatch):
+    gone_on = threading.Event()
+    monkeypatch.setattr(local, "Engine", lambda *arguments: gone_on.wait(10) and Engine(*arguments))
+    (tmp_path / "cut.gguf").write_bytes(b"GGUF")
+    model = open_model(Choice(str(tmp_path / "cut.gguf")), CACHE, print)
+    gone_on.set()
+    with pytest.raises(SetupError, match=r"cut\.gguf is not a whole GGUF"):
+        answer(model, ask(FRANCE))
 
 
 def test_a_file_that_is_no_projector_is_a_set_up_error():

@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import jinja2
@@ -18,17 +20,33 @@ _Job = tuple[Request, list[int]]
 
 
 class LocalModel:
+    """It loads on another thread, so that its caller can open the index meanwhile. The first use waits for that."""
+
     sees_images = False
 
     def __init__(self, weights: Path, context: int, threads: int) -> None:
         self.name = weights.stem
-        self._engine = engine = Engine(weights, context, threads)
+        self._load = cache(partial(Engine, weights, context, threads))
+        self._loading, self._turn = threading.Lock(), threading.Lock()
+        # A fault is dropped here: the first use loads again, and meets it.
+        ThreadPoolExecutor(1).submit(lambda: self._engine)
+
+    @property
+    def _engine(self) -> Engine:
+        with self._loading:
+            return self._load()
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self._engine)
+
+    @cached_property
+    def _format(self) -> Jinja2ChatFormatter:
+        engine = self._engine
         if not engine.template:
-            raise SetupError(f"{weights} has no chat template. Choose an instruct or chat model with --model.")
+            raise SetupError(f"{self.name} has no chat template. Choose an instruct or chat model with --model.")
         bos, eos = (engine.piece(token, special=True).decode() for token in (engine.bos, engine.eos))
-        self._format = Jinja2ChatFormatter(engine.template, eos_token=eos, bos_token=bos)
-        self._decoder = Decoder(engine)
-        self._turn = threading.Lock()
+        return Jinja2ChatFormatter(engine.template, eos_token=eos, bos_token=bos)
 
     def room(self, messages: Sequence[Message]) -> int:
         return self._engine.context - len(self._tokens(messages))
