@@ -146,10 +146,12 @@ plt.hist([1, 1, 2]); save('hist')
 pd.Series([2, 1, 1]).plot.hist(); save('hist-same')
 plt.hist([1, 2, 2]); save('hist-other')
 plt.title('nothing'); save('empty')
+bars = pd.Series({'A long name of a region': 1}).plot.bar(); save('labelled')
+print(bars.get_xticklabels()[0].get_window_extent().y0 >= 0)
 cache = os.environ['MPLCONFIGDIR']
-print([os.path.islink(f'{cache}/{name}') for name in os.listdir(cache)])
+print([os.path.islink(f'{cache}/{name}') for name in os.listdir(cache) if name.endswith('.json')])
 """)
-    assert printed(outcome) == ["[True]"], "the list of fonts was built again"
+    assert printed(outcome) == ["True", "[True]"], "a label was cut off, or the list of fonts was built again"
     charts = {Path(path).stem: digest for path, digest in outcome.charts.items()}
     for kind in ("bar", "pie", "line", "named", "dots", "hist"):
         assert "" != charts[kind] == charts[f"{kind}-same"] != charts[f"{kind}-other"], kind

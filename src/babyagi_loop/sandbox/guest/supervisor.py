@@ -195,6 +195,8 @@ def _prepare(job: dict[str, Any]) -> None:
     os.mkdir(os.environ["MPLCONFIGDIR"])
     for name in os.listdir(FONTS) if os.path.isdir(FONTS) else ():
         os.symlink(f"{FONTS}/{name}", f"{os.environ['MPLCONFIGDIR']}/{name}")
+    with open(f"{os.environ['MPLCONFIGDIR']}/matplotlibrc", "w") as defaults:
+        defaults.write("figure.autolayout: True\n")  # Else long labels are cut off at the picture's edge.
     with open("/tmp/.zone", "wb") as file:
         file.write(bytes.fromhex(job["zone_file"]))
     os.environ["TZ"] = ":/tmp/.zone" if job["zone_file"] else job["zone_rule"]
