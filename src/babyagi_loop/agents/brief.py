@@ -122,9 +122,14 @@ def prepare(task: str, view: View, carried: Sequence[str] = ()) -> Brief:
         others = [path for path in carried if view.resolve(path)] or finder.implied(task, outputs)
         inputs = {path: survey(view, path, required=False) for path in others}
     may_change = bool(outputs) or wording.acts(task) or not wording.asks(task)
-    wants_answer = wording.asks(task) or not (outputs or wording.acts(task))
+    # "Convert 5 miles to km" has the verb of a chore, and no file to do it to.
+    wants_answer = wording.asks(task) or not (outputs or (wording.acts(task) and (inputs or _is_about_files(task))))
     texts = tuple(mention.text for mention in named)
     return Brief(task, tuple(inputs.values()), tuple(outputs), tuple(missing), texts, wants_answer, may_change)
+
+
+def _is_about_files(task: str) -> bool:
+    return bool(_ABOUT_FILES.search(task) or re.search(r"://|\*\.|\b(?:chart|plot|graph|draw|save)\b", task, re.I))
 
 
 def survey(view: View, path: str, required: bool = True) -> Input:

@@ -56,7 +56,9 @@ def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> I
     literals = " ".join(reading.strings)
     held = [*reading.numbers, *map(float, re.findall(r"\d+(?:\.\d+)?", literals))]
     for number in dict.fromkeys(map(abs, numbers(re.sub(r"(?m)^\s*\d+[.)]\s", " ", brief.prose)))):
-        forms = (number, number + 1, number - 1, number / 100, 1 + number / 100, 1 - number / 100, number * 1024)
+        forms = [number, number + 1, number - 1, number * 1024]
+        if re.search(r"%|per ?cent|cents?\b", brief.prose, re.IGNORECASE):
+            forms += [number / 100, 1 + number / 100, 1 - number / 100]
         if number > 2 and not any(math.isclose(form, value) for form in forms for value in held):
             yield Fault("unused", f"{number:g}")
     for month, number in _MONTHS.items() if not brief.is_word_problem else ():
@@ -94,6 +96,10 @@ def _put_in(brief: Brief, reading: programs.Reading, examples: Sequence[OneShot]
     """What the program uses and the task does not say."""
     if value := data_literal(brief, reading):
         yield Fault("from-data", value)
+    for field in brief.fields:
+        is_id = f"{field} (int, an id)" in brief.preview
+        if is_id and re.search(rf"\[{re.escape(repr(field))}\]\.(?:sum|mean)\(", reading.text):
+            yield Fault("id", field)
     known = f"{brief.task} {brief.preview}"
     for example in (example for example in examples if example.origin != "user"):
         copied = programs.read(example.code)

@@ -88,6 +88,11 @@ def _phrase(column: Column, detail: int, whole: bool) -> str:
         return f"{name} (ambiguous, e.g. {clip(next(filter(None, column.cells)), 30)})"
     note = "date text" if column.kind == "date" else column.kind
     note += f", in {column.unit}" if column.unit else ""
+    if column.kind == "int" and len(column.cells) > 9:
+        numbers = [column.values.get(cell) for cell in column.cells]
+        note += (
+            ", an id" if numbers[0] is not None and numbers == [*range(numbers[0], numbers[0] + len(numbers))] else ""
+        )
     if detail > 1 and column.kind == "text":
         few = [clip(value, 30) for value in islice(column.values, 9)]
         repeated = len(few) < sum(map(bool, column.cells)) and not is_code(example)
