@@ -27,7 +27,12 @@ class Entry:
 
 class Found(NamedTuple):
     type: Type
-    source: Path
+    top: Path
+    path: str
+
+    @property
+    def source(self) -> Path:
+        return self.top / self.path
 
 
 @dataclass(frozen=True)
@@ -74,20 +79,25 @@ class Layer:
         if self.workspace.hides(path):
             return None
         if entry := self.entries.get(path):
-            return Found(entry.after.type, self.content(path)) if entry.after else None
+            return Found(entry.after.type, self.content(""), path) if entry.after else None
         status = self.workspace.status(path)
-        return Found(disk.type_of(status), self.workspace.real_root / path) if status else None
+        return Found(disk.type_of(status), self.workspace.real_root, path) if status else None
 
     def children(self, folder: str) -> dict[str, Found]:
         """What a folder holds, by path. Empty for anything but a readable folder."""
         found = self.find(folder)
         if found is None or found.type != "folder":
             return {}
-        paths = set(self._by_parent.get(folder, ()))
+        root, children = self.workspace.real_root, dict[str, Found | None]()
         if self.workspace.has_folder(folder):
-            with suppress(OSError):
-                paths.update(join(folder, name) for name in os.listdir(self.workspace.real_root / folder))
-        return {path: child for path in sorted(paths) if (child := self._at(path))}
+            with suppress(OSError), os.scandir(root / folder) as listing:
+                for item in listing:
+                    path = join(folder, item.name)
+                    # The listing tells a plain file, which spares a large folder one `lstat` for each.
+                    plain = item.is_file(follow_symlinks=False) and not self.workspace.hides(path)
+                    children[path] = Found("file", root, path) if plain else self._at(path)
+        children |= {path: self._at(path) for path in self._by_parent.get(folder, ())}
+        return {path: child for path in sorted(children) if (child := children[path])}
 
     def follow(self, path: str) -> str | None:
         """The path with its links and dots resolved, whether or not it exists. None if it leaves the workspace."""

@@ -29,10 +29,11 @@ class Mirror:
     def _wanted(self) -> dict[str, tuple[Path, os.stat_result]]:
         wanted, size, pending = {}, 0, [""]
         while pending:
-            for path, (kind, source) in self._layer.children(pending.pop()).items():
+            for path, found in self._layer.children(pending.pop()).items():
+                kind, source = found.type, found.source
                 if kind == "special":
                     continue
-                with suppress(FileNotFoundError):
+                with suppress(FileNotFoundError, PermissionError):
                     wanted[path] = source, source.lstat()
                     size += wanted[path][1].st_size
                 if kind == "folder":

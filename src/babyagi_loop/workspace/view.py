@@ -68,7 +68,7 @@ class View:
 
     def list(self, rel: str = ".") -> builtins.list[str]:
         folder = self.contents.follow(rel)
-        return [] if folder is None else [posixpath.basename(path) for path, _ in self._children(folder)]
+        return [] if folder is None else [path.rpartition("/")[2] for path, _ in self._children(folder)]
 
     def walk(self, rel: str = ".", limit: int | None = None) -> Iterator[str]:
         """The files below a folder, breadth first, by path from the top. Skips dot-folders and linked folders."""
