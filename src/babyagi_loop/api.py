@@ -195,7 +195,10 @@ class Agent:
 
     def diff(self, run: str) -> str:
         """The changes that a run holds back."""
-        return self._lifecycle.view(self._parts.runs.get(run)).diff()
+        view = self._lifecycle.view(stored := self._parts.runs.get(run))
+        if stored.layer and not view.folder.is_dir():
+            return f"The changes are kept in {view.folder}, which this machine does not see."
+        return view.diff()
 
     def export(self, run: str) -> dict[str, Any]:
         """The run and all its events, as JSON values."""

@@ -13,7 +13,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from babyagi_loop.daemon import logs
 from babyagi_loop.lifecycle import MAX_RESUMES
-from tests.command_line import CommandLine, wait_for
+from tests.command_line import CommandLine, fenced, wait_for
+from tests.scripting import SUM, SUM_TASK
 from tests.services import COUNTING, COUNTS, children, counting_workspace, miscounts, resident_mb
 
 
@@ -78,6 +79,24 @@ def test_a_job_that_takes_its_runner_down_fails_in_the_end_and_others_go_on(mach
     result = here.ended(doomed)
     assert (result.status, result.reason) == ("failed", f"the process that worked on it died {MAX_RESUMES + 1} times")
     assert daemon.log.read_text().count(f"{doomed} died") == MAX_RESUMES + 1
+
+
+def test_a_crash_in_the_models_process_costs_one_step(machine, model):
+    here = machine()
+    daemon = here.daemon()
+
+    def crash(prompt):
+        os.kill(children(daemon.pid)[0], signal.SIGSEGV)
+        return ""
+
+    (here.workspace / "n.txt").write_text("20\n33\n")
+    model.replies = [fenced(SUM), fenced(wrong := SUM.replace("sum", "max")), crash, fenced(SUM)]
+    result = here.ended(here.agent.run(SUM_TASK, detach=True).run)
+    assert (result.status, result.answer) == ("done", "53") and "died: Segmentation fault" in daemon.log.read_text()
+    # The model gave the wrong program once, before the crash. Its successor has it from the record.
+    events = here.agent.events(result.run)
+    resumed = max(place for place, event in enumerate(events) if event["kind"] == "Started")
+    assert resumed and wrong in [event.get("code", "").strip() for event in events[resumed:]]
 
 
 def test_a_killed_command_is_resumed_at_start(machine, model):

@@ -21,9 +21,7 @@ class Postgres(Database):
     def __init__(self, address: str, timeout: float) -> None:
         """`timeout` is the time after which a process that has given no sign of life counts as dead."""
         url, self._timeout = _parse(address), timeout
-        # A process that is frozen in a transaction would hold up every other writer.
-        options = f"{url.query.get('options', '')} -c idle_in_transaction_session_timeout={int(timeout * 500)}"
-        arguments = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "options": options}
+        arguments = {"connect_timeout": 10, "tcp_user_timeout": 30_000}
         engine = sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, pool_size=2, max_overflow=50)
         place = url.host or url.query.get("host") or "this machine"
         super().__init__(engine, f"{url.database or 'PostgreSQL'} at {place}")
@@ -51,8 +49,12 @@ class Postgres(Database):
         return super()._connect()
 
     def _begin(self, connection: sa.Connection, writes: bool) -> None:
-        one_snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER})" if writes else one_snapshot)
+        if not writes:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            return
+        # A process that is frozen in its turn would hold up every other writer.
+        limit = f"set_config('idle_in_transaction_session_timeout', '{int(self._timeout * 500)}', true)"
+        connection.exec_driver_sql(f"SELECT {limit}, pg_advisory_xact_lock({_WRITER})")
 
     def _explain(self, error: sa.exc.DBAPIError) -> SetupError:
         gone = error.connection_invalidated or isinstance(error, sa.exc.OperationalError)

@@ -206,7 +206,8 @@ class Runs:
                 connection.execute(tasks.delete().where(tasks.c.run == run))
             if queue:
                 rows = [{"run": run, "position": position, **asdict(task)} for position, task in enumerate(queue)]
-                connection.execute(tasks.insert(), rows)
+                # RETURNING makes it one statement. PostgreSQL would wait without end for a frozen client's pipeline.
+                connection.execute(tasks.insert().returning(tasks.c.id), rows)
             if obeyed:
                 connection.execute(orders.delete().where(orders.c.number.in_(obeyed)))
             for text in noted:

@@ -38,7 +38,6 @@ class SharedBacklog(Backlog):
         self._timeout, self._sees, self._worker = timeout, sees, 0
         self._manager = JobManager(connector := _Connector(database))
         with database.writing() as connection:
-            database.allow_pauses(connection)
             if not sa.inspect(connection).has_table(_jobs.name):
                 SchemaManager(connector).apply_schema()
         self.beat()
