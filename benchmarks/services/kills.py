@@ -7,6 +7,7 @@ import argparse
 import os
 import random
 import signal
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -33,26 +34,31 @@ def measure(folder: Path, kills: int, seed: int) -> dict:
         def is_at_work(stored: StoredRun) -> bool:
             return agent._parts.ownership.is_owned(stored.result.run, stored.result.workspace)
 
-        wait_for(lambda: all(any(run.replayed for run in agent.runs(schedule=name)) for name in names))
-        while victims.total() < kills:
+        def progress() -> None:
             # A run that is killed six times is given up, by design. So one that has been killed thrice may finish.
-            wait_for(lambda: all(stored.resumes < 3 for stored in stored_runs.latest(10, ["queued", "running"])))
+            while any(stored.resumes >= 3 for stored in stored_runs.latest(10, ["queued", "running"])):
+                time.sleep(0.2)
             # Most of a restart is spent on imports, where a kill tests nothing. So aim at a run that is at work.
-            if chance.random() < 0.3:
-                pending = _watch_for_an_apply(here.home, seconds=8)
-                time.sleep(chance.uniform(0, 0.01) * pending)
+            while not any(map(is_at_work, stored_runs.latest(10, ["running"]))):
+                assert daemon.process.poll() is None, daemon.log.read_text()
+                time.sleep(0.1)
+
+        wait_for(lambda: all(stored_runs.latest(1, schedule=name, replayed=True) for name in names))
+        # Of each four, one hits the daemon, whose children then die too, and three hit a child.
+        for victim in [each for _ in range(kills) for each in chance.sample(["daemon", *["child"] * 3], 4)][:kills]:
+            progress()
+            if chance.random() < 0.3 and _watch_for_an_apply(here.home, seconds=8):
+                time.sleep(chance.uniform(0, 0.01))
             else:
-                wait_for(lambda: any(map(is_at_work, stored_runs.latest(10, ["running"]))))
                 time.sleep(chance.uniform(0, 0.3))
-            victim = chance.choice(["daemon", "children", "both"])
-            for pid in [] if victim == "daemon" else children(daemon.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            if victim != "children":
+            if victim == "daemon":
                 daemon.kill()
+            else:
+                os.kill(chance.choice(wait_for(lambda: _holding_a_run(daemon.pid))), signal.SIGKILL)  # noqa: B023
             moments["in mid-apply"] += any(here.home.glob("state/workspaces/*/pending.json"))
             victims[victim] += 1
-            if victim != "children":
+            print(f"{victims.total()} of {kills}", end="\r", file=sys.stderr)
+            if victim == "daemon":
                 daemon = here.daemon()
         faults = [f"{entry['name']} is {entry['status']}" for entry in agent.schedules.list() if entry["reason"]]
         for name in names:
@@ -67,6 +73,14 @@ def measure(folder: Path, kills: int, seed: int) -> dict:
         faults += [f"{path} is left" for path in here.home.glob("state/workspaces/*/stages/*")]
         resumed = sum(sum(e["kind"] == "Started" for e in agent.events(run.run)) > 1 for run in runs if run.replayed)
     return {"kills": dict(victims), **moments, "runs": len(runs), "resumed runs": resumed, "faults": faults}
+
+
+def _holding_a_run(daemon: int) -> list[int]:
+    found = set()
+    for pid in children(daemon):
+        with suppress(OSError):
+            found |= {pid for file in Path(f"/proc/{pid}/fd").iterdir() if file.readlink().match("runs/r-*/lock")}
+    return sorted(found)
 
 
 def _watch_for_an_apply(home: Path, seconds: float) -> bool:
