@@ -148,6 +148,20 @@ def test_a_first_task_comes_before_the_objective_which_can_read_its_result(make_
     assert (result.answer, [task.answer for task in result.tasks]) == ("84", ["42", "84"])
 
 
+@pytest.mark.parametrize("first", ["Develop a task list", "Plan what to do. I must list each step."])
+def test_a_first_task_that_asks_for_the_queue_does_not_keep_an_objective_from_being_done(make_agent, first):
+    agent = make_agent(py("print(7 * 7 + 4)"))
+    result = agent.run("What is 7*7+4?", first_task=first)
+    assert (result.status, [task.status for task in result.tasks]) == ("done", ["dropped", "done"])
+    assert agent.run("What is 7*7+4?", first_task=first).replayed
+
+
+def test_a_plan_that_the_objective_wants_is_written(make_agent, work):
+    agent = make_agent("1. Dig", py('write_text("garden.txt", results[1])'))
+    assert agent.run("Save the plan to garden.txt", first_task="Make a plan").status == "unconfirmed"
+    assert (work / "garden.txt").read_text() == "1. Dig"
+
+
 def test_ask_plans_nothing(make_agent):
     result = make_agent(py("print(3 + 4 + 5)")).ask("Take 3, then add 4, then add 5, then tell me the result")
     assert (result.answer, len(result.tasks)) == ("12", 1)

@@ -88,6 +88,18 @@ def test_a_folder_replays_whatever_its_files_are_called_and_however_many(make_ag
     assert make_agent(never).run(objective).answer == "5"
 
 
+def test_a_replay_on_a_folder_that_is_empty_today_has_nothing_to_do(make_agent, work):
+    write(work, {"inbox/a.txt": "x\n"})
+    objective, code = (
+        "Which file in inbox/ is the biggest?",
+        'print(max(list_files("inbox"), key=os.path.getsize).name)',
+    )
+    assert make_agent(py(code)).run(objective).answer == "a.txt"
+    (work / "inbox/a.txt").unlink()
+    result = make_agent(never).run(objective)
+    assert (result.status, result.answer, result.reason) == ("done", "", "there is nothing new to work on")
+
+
 def test_an_append_replays(make_agent, work):
     write(work, {"log.txt": "start\n"})
     for reply in py('open("log.txt", "a").write("alpha\\n")'), never:

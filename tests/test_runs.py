@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -179,6 +180,13 @@ def test_the_stream_is_what_the_export_holds_and_leaving_it_cancels(make_agent, 
     run = next(stream).run
     stream.close()
     assert slow.show(run).status == "cancelled"
+
+
+def test_two_threads_may_run_objectives_on_one_agent(make_agent, work):
+    agent = make_agent(by_task({f"to {name}.txt": f'write_lines("{name}.txt", range(1, 4))' for name in "ab"}))
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(agent.run, [f"Write the numbers 1 to 3 to {name}.txt" for name in "ab"]))
+    assert [(result.status, result.changed_files) for result in results] == [("done", ("a.txt",)), ("done", ("b.txt",))]
 
 
 def test_a_sandbox_that_cannot_start_is_a_set_up_error_before_any_model_call(make_agent, tmp_path, monkeypatch):

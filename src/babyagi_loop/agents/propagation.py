@@ -4,7 +4,9 @@ import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 
+from ..events import Notice
 from ..models.protocol import Message, Model, Request
 from ..records import Task
 from . import queue, research, wording
@@ -29,6 +31,13 @@ def is_open_ended(run: ActiveRun) -> bool:
     return not (names_files or wording.asks(objective) or wording.says(first, objective))
 
 
+def _asks_only_for_the_queue(first: str, objective: str) -> bool:
+    """As BabyAGI's usual first task does. A plan in the model's words would keep any result from being confirmed."""
+    plans = re.search(r"\btask ?list\b|\blist of tasks\b|\bplan(?: what| the steps|\W*$)", first, re.IGNORECASE)
+    is_wanted = re.search(r"\b(?:plan|tasks?|it|that)\b", objective, re.IGNORECASE)
+    return bool(plans) and not is_wanted and not wording.mentions(first, lambda name: False)
+
+
 class PropagationAgent:
     def __init__(self, run: ActiveRun, config: Configuration, model: Callable[[], Model], memory: MemoryAgent) -> None:
         self._run, self._config, self._model, self._memory = run, config, model, memory
@@ -38,15 +47,19 @@ class PropagationAgent:
         run, first = self._run, self._run.settings.first_task
         if run.mode != "run":
             return [Task(1, run.objective)]
-        if researched := research.plan(run.objective, self._config):
-            # Research knows its search and its write-up by their ids.
-            return [*([Task(3, first)] if first else []), *map(Task, (1, 2), researched)]
         steps = wording.steps(run.objective)
         texts = steps if len(steps) >= self._config.propagation.split_from else [run.objective]
-        if first:
-            covered = is_open_ended(run) or defers_to_first_task(run.objective) or wording.says(first, run.objective)
-            texts = [first] if covered else [first, *texts]
-        return [Task(number, text) for number, text in enumerate(texts, 1)]
+        researched = research.plan(run.objective, self._config)
+        if not first:
+            return [Task(number, text) for number, text in enumerate(researched or texts, 1)]
+        if is_open_ended(run) or defers_to_first_task(run.objective) or wording.says(first, run.objective):
+            return [Task(1, first)]
+        # Research knows its search and its write-up by their ids.
+        opening = Task(3 if researched else 1, first)
+        if _asks_only_for_the_queue(first, run.objective):
+            run.record(Notice("The first task asks for a task list. The objective's own steps are that list."))
+            opening = replace(opening, status="dropped", reason="the queue is the task list")
+        return [opening, *(map(Task, (1, 2), researched) if researched else map(Task, count(2), texts))]
 
     def revise(self, task: Task) -> list[Task]:
         run, settings = self._run, self._config.propagation
