@@ -6,7 +6,7 @@ import webbrowser
 import pytest
 
 from babyagi_loop import ScriptedModel, UsageError, tool
-from tests.scripting import SUM, SUM_TASK, heard, interrupt, never, py, write
+from tests.scripting import SUM, SUM_TASK, by_task, heard, interrupt, never, py, write
 from tests.test_sandbox_extras import index, wheel  # noqa: F401
 
 OBJECTIVE, SEND = "Use send_text to tell Ada hello", 'send_text("Ada", "hello")'
@@ -84,6 +84,15 @@ def test_an_interruption_between_intent_and_outcome_is_reported_and_not_repeated
     assert agent.run(OBJECTIVE).status == "stopped"
     result = agent.resume()
     assert (result.status, sent) == ("failed", ["Ada"]) and "may or may not have happened" in result.reason
+
+
+def test_an_effect_in_a_later_tasks_subtask_is_not_repeated(texter, sent):
+    agent = texter(
+        by_task({"6*7": "print(6 * 7)", OBJECTIVE: f"{SEND}\n{SEND}"}), ask=lambda _: not sent or interrupt()
+    )
+    first, second = (f"Run this code: print(subtask({text!r}))" for text in ("What is 6*7?", OBJECTIVE))
+    assert (agent.run(second, first_task=first).status, len(sent)) == ("stopped", 1)
+    assert (texter(never, allow=["send_text"]).resume().status, len(sent)) == ("done", 2)
 
 
 def test_a_dry_run_has_no_effect(texter, sent):

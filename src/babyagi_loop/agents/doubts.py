@@ -24,6 +24,7 @@ _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much)\b|\bwhat(?:'s|s| is| was) the (?:total|sum|average|mean|median)\b", re.I
 )
 _WANTS_NAME = re.compile(r"\b(?:which|who)\b", re.IGNORECASE)
+_WANTS_ONE = re.compile(r"\bwhat(?:'s|s| is| was) the (?:\w+[ -])?(?:\w+est|most|least)\b", re.IGNORECASE)
 _WANTS_SEVERAL = re.compile(
     r"\b(?:each|per|every|by|list|top|and|show|print|breakdown|(?:which|who)\b.*\b(?:all|are|were|have))\b", re.I
 )
@@ -133,6 +134,7 @@ def _odd_answer(brief: Brief, trial: Trial) -> Iterator[Fault]:
     answer, tokens = tidy(trial.outcome.output), substance(brief, trial)
     figures = [token for token in tokens if numbers(token)]
     wants_number, wants_name = _WANTS_NUMBER.search(brief.prose), _WANTS_NAME.search(brief.prose)
+    wants_one = wants_number or wants_name or _WANTS_ONE.search(brief.prose)
     if wants_number and not figures:
         yield Fault("not-a-number")
     elif wants_name and not wants_number and len(figures) == len(tokens) and (brief.inputs or "." in answer):
@@ -140,7 +142,7 @@ def _odd_answer(brief: Brief, trial: Trial) -> Iterator[Fault]:
             r"which (?:\w+ )?(?:year|month|day|date|hour|id|number|order)", brief.prose, re.I
         ):
             yield Fault("not-a-name")
-    elif (wants_number or wants_name) and "\n" in answer and not _WANTS_SEVERAL.search(brief.prose):
+    elif wants_one and "\n" in answer and not _WANTS_SEVERAL.search(brief.prose):
         yield Fault("too-much")
     # A filter that matches nothing is the commonest way for two wrong programs to agree.
     if brief.inputs and (tokens in (("0",), ()) or answer.startswith("Empty DataFrame")):

@@ -51,7 +51,7 @@ _PRESENT = {
     ],
     *(f"{verb}_{kind}" for verb in ("read", "write") for kind in ("json", "lines", "table", "text")),
 }
-_PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
+_PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel|table)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
 _SAME_TARGET = re.compile(r"^(\w+\[.+?\] = ).*\n(?:\1.*\n){3}\Z", re.MULTILINE)
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
 
