@@ -72,6 +72,7 @@ def test_a_run_is_watched_through_a_reload_and_followed_up(served, page, backgro
 
 
 def test_a_run_starts_by_keyboard_with_its_settings_and_a_draft_survives(served, page):
+    expect(page.get_by_label("Objective")).to_be_focused()
     page.keyboard.type("What is 6 * 7?")
     page.reload()
     expect(page.get_by_label("Objective")).to_have_value("What is 6 * 7?")

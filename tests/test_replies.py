@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babyagi_loop import ScriptedModel, SetupError, UsageError, tool
+from babyagi_loop.agents.programs import mend, rambles
 from babyagi_loop.agents.replies import is_complete, program_in
 from tests.scripting import heard, one_shot, py, write
 
@@ -141,3 +142,22 @@ def test_the_homes_prompts_and_agent_files_drive_the_run(make_agent, new_home):
     write(new_home, {"agents/execution.toml": "temprature = 1"})
     with pytest.raises(SetupError, match="`temprature` is not a known key"):
         make_agent(py(CODE)).run("What is 7*7+5?")
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        ("Counter('aab')['a']", "from collections import Counter\nprint(Counter('aab')['a'])"),
+        ("total = 1 + 2", "total = 1 + 2\nprint(total)"),
+        ("print(pd.read_csv('a.csv'))", "print(read_table('a.csv'))"),
+        ("from shop import price, read_text\n\nprint(price('A7'))", "print(price('A7'))"),
+        ("from shop import price, tax\nprint(price(tax))", "from shop import price, tax\nprint(price(tax))"),
+    ],
+)
+def test_a_slip_is_mended_without_the_model(written, mended):
+    assert mend(written, wants_answer=True, tools=["price"]) == mended
+
+
+def test_a_reply_that_repeats_its_lines_is_cut_short():
+    line = "total = total + row['amount']\n"
+    assert rambles(line * 4) and not rambles(line * 3)

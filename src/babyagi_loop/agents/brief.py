@@ -93,9 +93,7 @@ class Brief:
 
     @property
     def is_word_problem(self) -> bool:
-        """A story with numbers in it, rather than a request."""
-        quantities = re.findall(r"\d+(?:[.,:/-]\d+)*|\b(?:two|three|four|five|six|ten|half|twice|dozen)\b", self.task)
-        return not self.inputs and not self.named and len(quantities) > 1 and len(self.task.split()) > 20
+        return not self.inputs and not self.named and wording.is_story(self.task)
 
 
 def prepare(task: str, view: View, carried: Sequence[str] = ()) -> Brief:

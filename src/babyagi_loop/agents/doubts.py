@@ -33,10 +33,11 @@ _WANTS_SEVERAL = re.compile(
 def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequence[Cue]) -> list[Fault]:
     reading = programs.read(trial.code)
     return [
+        *(Fault("uncalled", name) for name in trial.bypassed),
         *_recited(brief, reading),
         *_left_out(replace(brief, task=brief.follow_up or brief.task), reading, () if trial.calls else cues),
         *_off_by_one(brief, reading),
-        *_put_in(brief, reading, examples),
+        *_put_in(brief, trial, reading, examples),
         *_odd_answer(brief, trial),
         *_odd_changes(brief, trial),
     ]
@@ -93,7 +94,7 @@ def _off_by_one(brief: Brief, reading: programs.Reading) -> Iterator[Fault]:
                 yield Fault("bound", last)
 
 
-def _put_in(brief: Brief, reading: programs.Reading, examples: Sequence[OneShot]) -> Iterator[Fault]:
+def _put_in(brief: Brief, trial: Trial, reading: programs.Reading, examples: Sequence[OneShot]) -> Iterator[Fault]:
     """What the program uses and the task does not say."""
     if value := data_literal(brief, reading):
         yield Fault("from-data", value)
@@ -101,7 +102,7 @@ def _put_in(brief: Brief, reading: programs.Reading, examples: Sequence[OneShot]
         is_id = f"{field} (int, an id)" in brief.preview
         if is_id and re.search(rf"\[{re.escape(repr(field))}\]\.(?:sum|mean)\(", reading.text):
             yield Fault("id", field)
-    known = f"{brief.task} {brief.preview}"
+    known = " ".join([brief.task, brief.preview, *(str(call.result)[:200] for call in trial.calls[:3])])
     for example in (example for example in examples if example.origin != "user"):
         copied = programs.read(example.code)
         for text in set(copied.strings) & set(reading.strings):

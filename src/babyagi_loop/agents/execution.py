@@ -23,6 +23,7 @@ from .runner import Runner
 from .search import Search
 from .trials import Trial
 
+SUBTASK_IDS = 100_000
 OWN_WORDS = "the model's own knowledge, which nothing has checked"
 
 
@@ -49,11 +50,14 @@ class ExecutionAgent:
     ) -> None:
         self._run, self._config, self._memory, self._runner = run, config, memory, runner
         self._model, self._strong_model = model, strong_model
-        self._depth, self._subtasks = 0, count(-1, -1)
+        self._depth, self._subtasks = 0, count()
 
     def solve(self, task: Task, decisive: bool) -> Solution:
         """`decisive`: the user's check applies after this task."""
         run = self._run
+        if not self._depth:
+            # Effects are logged by task, so a subtask must get the same id when its task is resumed.
+            self._subtasks = count(-SUBTASK_IDS * task.id, -1)
         if (code := run.script if run.script is not None and task.id == 1 else _dictated(task)) is not None:
             return self._run_verbatim(task, code)
         brief = self._brief(task)
@@ -71,7 +75,7 @@ class ExecutionAgent:
             run.today,
             self._goal(task),
             self._memory.relevant_results(task, run.results),
-            tools=[self._runner.toolbox.describe(name) for name in tools],
+            tools={name: self._runner.toolbox.describe(name) for name in tools},
             images=images,
             persona=run.settings.persona,
             max_tokens=run.settings.max_tokens,

@@ -29,6 +29,9 @@ def kind_of(path: str) -> str:
 
 def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str]) -> str:
     """ "Total fare of the vans in trips.csv" becomes "Total column of the value in table"."""
+    if not (paths := list(paths)) and wording.is_story(task):
+        # Or one about goats would be nearer to a table of goats than to one about pens.
+        task = f"Arithmetic word problem, solved step by step. {task}"
     for path in sorted(paths, key=len, reverse=True):
         task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)
     masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}

@@ -14,6 +14,7 @@ _COMMON_ERRORS = {
     "unknown-name": r"NameError: name (\S+)",
     "no-module": r"ModuleNotFoundError: No module named (.*)",
     "input": r"EOFError",
+    "no-network": r"\b(?:ConnectionError|ConnectError|URLError)\b",
     "slow": r"Stopped at the time limit",
     "text-date": r"Can only use \.dt accessor",
     "text-number": r"TypeError: .*(?:'str' and '(?:int|float)'|'(?:int|float)' and 'str'|not all arguments converted)",

@@ -32,14 +32,12 @@ class Judge:
         checking: bool,
     ) -> None:
         self._run, self._config, self._runner, self._task = run, config, runner, task
-        self._brief, self._tools, self.checking = brief, tools, checking
-        self._failed_tools: set[str] = set()
+        self._brief, self.tools, self.checking = brief, tools, checking
         self._reported = 0
 
     def judge(self, draft: int, code: str, examples: Sequence[OneShot]) -> Candidate:
         run, brief, settings = self._run, self._brief, self._config.execution
         trial = self._runner.attempt(code, self._task, run.view, run.results, run.state)
-        self._failed_tools |= {call.tool for call in trial.calls if call.error}
         answer = tidy(trial.outcome.output)
         refuted = hints.diagnose(trial) if trial.outcome.error else None
         if not refuted and settings.checks:
@@ -48,7 +46,7 @@ class Judge:
             refuted = run_check(run, self._runner, trial.view, answer)
         if refuted:
             return Candidate(draft, trial, answer, refuted)
-        found = [*self._tool_doubts(trial), *doubts(brief, trial, examples, settings.cues)] if settings.checks else []
+        found = doubts(brief, trial, examples, settings.cues) if settings.checks else []
         return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial))
 
     def hint(self, fault: Fault) -> str:
@@ -82,12 +80,8 @@ class Judge:
         brief = replace(self._brief, wants_answer=False) if acted else self._brief
         if fault := refute(brief, trial):
             return fault
-        if research.URL.search(brief.task) and self._tools and not trial.calls:
-            return Fault("uncalled", self._tools[0])
+        if research.URL.search(brief.task) and self.tools and not trial.calls:
+            return Fault("uncalled", self.tools[0])
         if research.is_write_up(run.objective, self._task) and (url := research.unread_citation(trial, run.results)):
             return Fault("uncited", url)
         return None
-
-    def _tool_doubts(self, trial: Trial) -> list[Fault]:
-        """A program that gets round a failing tool has made its data up."""
-        return [Fault("uncalled", name) for name in sorted(self._failed_tools) if not trial.used(name)]

@@ -61,7 +61,7 @@ class MemoryAgent:
             scores = self.similarities(brief.task, [shot.task for shot in found])
             nearest = list(zip(scores, found, strict=True)) or nearest
         scored = [
-            (similarity + self._bonus(shot, brief) + len(shot.tools) / 2, similarity, shot)
+            (similarity + self._bonus(shot, brief) + len(wanted & {*_with_tools(shot).tools}) / 2, similarity, shot)
             for similarity, shot in nearest
             if wanted >= {*shot.tools} and (shot.origin == "starter" or _can_run(shot, wanted))
         ]
@@ -95,7 +95,7 @@ class MemoryAgent:
         return [sum(a * b for a, b in zip(vector, other, strict=True)) for other in vectors]
 
     def _bonus(self, shot: OneShot, brief: Brief) -> float:
-        """For working on the same kinds of file, and with the same operations."""
+        """For working on the same kinds of file, with the same operations, and for reasoning only in a word problem."""
         settings, cues = self._config.memory, self._config.execution.cues
         named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
         shown = set(re.findall(r"^(\S+): ", shot.files, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
@@ -104,13 +104,13 @@ class MemoryAgent:
         writes = _overlap(_products(shot.task, written), _products(brief.task, brief.outputs))
         sides = (shot.task, shot.files), (brief.prose, brief.preview)
         does = _overlap(*({cue.name for cue in cues_in(task, cues)} | _dating(task, files) for task, files in sides))
-        return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does
+        reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
+        return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does + reasons_alike
 
     def _nearest(self, brief: Brief) -> list[tuple[float, OneShot]]:
         settings = self._config.memory
-        hits = self._catalogue.search(
-            "one-shots", gist(brief.task, brief.named, brief.fields, brief.categories), settings.candidates
-        )
+        query = gist(brief.task, brief.named, brief.fields, brief.categories)
+        hits = self._catalogue.search("one-shots", query, settings.candidates)
         near = (hit for hit in hits if hit.similarity >= settings.min_similarity)
         return [(hit.similarity, shot) for hit in near if (shot := self._shelf.get(hit.id))]
 

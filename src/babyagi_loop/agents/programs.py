@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from .replies import parse
@@ -36,28 +37,20 @@ _MODULES = (
     "ast base64 calendar collections csv glob gzip hashlib itertools json math os random re shutil sqlite3 statistics"
 )
 _PROVIDERS |= {name: f"import {name}" for name in f"{_MODULES} string sys tarfile textwrap time zipfile".split()}
-_PRESENT = {
-    *dir(builtins),
-    *[
-        "__file__",
-        "results",
-        "today",
-        "state",
-        "previous_answer",
-        "ToolError",
-        "list_files",
-        "write_zip",
-        "append_line",
-    ],
+_GIVEN = {
+    *"results today state previous_answer ToolError list_files write_zip append_line".split(),
     *(f"{verb}_{kind}" for verb in ("read", "write") for kind in ("json", "lines", "table", "text")),
 }
+_PRESENT = {*dir(builtins), "__file__", *_GIVEN}
+_IMPORT = re.compile(r"^(?:from [\w.]+ )?import (\w+(?:, \w+)*)\n+", re.MULTILINE)
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel|table)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
 _SAME_TARGET = re.compile(r"^(\w+\[.+?\] = ).*\n(?:\1.*\n){3}\Z", re.MULTILINE)
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
 
 
-def mend(code: str, wants_answer: bool) -> str:
-    """Add forgotten imports, read tables with the forgiving reader, and print a result left on the last line."""
+def mend(code: str, wants_answer: bool, tools: Collection[str] = ()) -> str:
+    """Put the imports right, read tables with the forgiving reader, and print a result left on the last line."""
+    code = _IMPORT.sub(lambda line: "" if {*line[1].split(", ")} <= {*tools, *_GIVEN} else line[0], code)
     if not (tree := parse(code)) or not tree.body:
         return code
     last, lines = tree.body[-1], code.split("\n")

@@ -1,7 +1,7 @@
 """The execution agent's prompts, made to fit the model's context."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -40,7 +40,8 @@ class Prompt:
     objective: str
     """Shown when the task is only a part of it."""
     earlier: Sequence[Task]
-    tools: Sequence[str] = ()
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """Their descriptions, by name."""
     images: Sequence[Path] = ()
     persona: str | None = None
     max_tokens: int | None = None
@@ -77,11 +78,14 @@ class Prompt:
                 Message("user", asked),
                 Message("assistant", config.render(names.example, prose=example.prose, code=code)),
             ]
+        # Told of a function that a starter has just called unannounced, a small model sets about defining it.
+        starters = [example for example in self.examples if example.origin == "starter"]
+        shown = {name for example in starters for name in programs.unknown_calls(example.code)}
         asked = config.render(
             names.task,
             task=self.brief.spelled,
             files=clip(self.brief.preview, size),
-            tools=self.tools,
+            tools=[description for name, description in self.tools.items() if name not in shown],
             objective=clip(self.objective, size),
             earlier=[replace(task, answer=clip(task.answer, size // 8)) for task in self.earlier],
             hints=[clip(hint, size // 4) for hint in self.hints],

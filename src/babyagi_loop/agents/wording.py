@@ -185,6 +185,12 @@ def acts(task: str) -> bool:
     return bool(_ACTION.search(task))
 
 
+def is_story(task: str) -> bool:
+    """Whether it tells of some quantities before it asks, as a word problem does."""
+    counts = "two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice|third|quarter|dozen"
+    return len(task.split()) > 20 and len(re.findall(rf"(?i)\d+(?:[.,:/-]\d+)*|\b(?:{counts})\b", task)) > 1
+
+
 def dictated(task: str) -> str:
     """The code in "Run this code: …". Empty for any other task."""
     lead = r"\W*(?:please )?(?:run|execute) (?:this|the following)(?: python)?(?: code| script| program)?\s*:"

@@ -18,7 +18,8 @@ class Recollections:
         this_task = sa.and_(tasks.c.run == events.c.run, tasks.c.id == events.c.task)
         query = sa.select(events.c.number, tasks).join(tasks, this_task).join(runs, runs.c.id == events.c.run)
         query = query.where(events.c.kind == "TaskEnded", events.c.number > number)
-        query = query.where(runs.c.memory == self._memory, ~runs.c.replayed)
+        forgetful = sa.cast(runs.c.settings, sa.Text).contains('"no_memory": true', autoescape=True)
+        query = query.where(runs.c.memory == self._memory, ~runs.c.replayed, ~forgetful)
         with self._database.reading() as connection:
             return [
                 (
