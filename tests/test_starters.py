@@ -104,7 +104,7 @@ def outcomes(files, tmp_path_factory):
     ):
         patch.setattr(webbrowser, "open", lambda url: True)
         programs = {name: shot.code.replace("https://example.org", site.url) for name, shot in STARTERS.items()}
-        settings = {"sandbox": "bubblewrap", "allow": "open_url", "no_memory": True, "max_tasks": 1, **site.settings}
+        settings = {"sandbox": "bubblewrap", "allow": "open_url", "max_tasks": 1, **site.settings}
         tools, home = [berth_depth, nightly_fee, ship, fruit_price], tmp_path_factory.mktemp("starter-home")
         with Agent(home=home, workspace=files, model=model, tools=tools, **settings) as agent:
             (script, *_) = agent.try_script(f"PROGRAMS = {programs!r}{HARNESS}").tasks

@@ -199,3 +199,17 @@ def test_research_reads_what_it_finds_and_cites_nothing_else(make_agent, work):
     assert len(result.tasks) == 3 and result.sources == [f"{site.url}/bees"]
     assert (work / "report.md").read_text() == f"Bees\nThey live in hives.\n{site.url}/bees"
     assert result.tasks[1].program.stale
+
+
+def test_a_page_that_is_gone_ends_the_attempts_early(make_agent):
+    with StandIns({}) as site:
+        agent = make_agent(py(f'print(fetch_page("{site.url}/gone"))'), **site.settings)
+        result = agent.run(f"Get the content of {site.url}/gone")
+    assert (result.status, result.usage.model_calls) == ("failed", 2) and "404" in result.reason
+
+
+def test_a_summary_that_only_prints_the_page_is_not_done(make_agent):
+    with StandIns({"/tides": "Tides rise twice a day."}) as site:
+        agent = make_agent(py(f'print(fetch_page("{site.url}/tides"))'), **site.settings)
+        result = agent.run(f"Get the content of {site.url}/tides and summarise it")
+    assert result.status == "unconfirmed" and "summarise" in result.reason

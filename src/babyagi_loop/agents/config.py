@@ -32,6 +32,7 @@ class Cue(_Strict):
     name: str
     task: Pattern[str]
     program: Pattern[str]
+    with_tools: bool = False
 
 
 class ToolCue(_Strict):
@@ -63,6 +64,7 @@ class ExecutionConfig(_Strict):
     synonym_similarity: float
     chores: Sampling
     word_problems: Sampling
+    tool_tasks: Sampling
     cues: list[Cue]
     tools: list[str]
     max_tools: NonNegativeInt

@@ -32,10 +32,11 @@ _WANTS_SEVERAL = re.compile(
 
 def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequence[Cue]) -> list[Fault]:
     reading = programs.read(trial.code)
+    cues = [cue for cue in cues if cue.with_tools == bool(trial.calls)]
     return [
         *(Fault("uncalled", name) for name in trial.bypassed),
         *_recited(brief, reading),
-        *_left_out(replace(brief, task=brief.follow_up or brief.task), reading, () if trial.calls else cues),
+        *_left_out(replace(brief, task=brief.follow_up or brief.task), reading, cues),
         *_off_by_one(brief, reading),
         *_put_in(brief, trial, reading, examples),
         *_odd_answer(brief, trial),

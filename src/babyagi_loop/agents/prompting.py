@@ -1,5 +1,6 @@
 """The execution agent's prompts, made to fit the model's context."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -9,7 +10,7 @@ from ..errors import UsageError
 from ..memory.oneshots import OneShot
 from ..models.protocol import Message, Model, Request
 from ..records import Task
-from . import programs, replies
+from . import programs, replies, research
 from .brief import Brief
 from .config import Configuration
 
@@ -62,9 +63,17 @@ class Prompt:
                 break
             else:
                 raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
-        thinks = any(example.prose for example in prompt.examples[-1:]) and self.brief.is_word_problem
-        opening = "" if thinks else "```python\n"
-        return Request(messages, min(wanted, room - 8), temperature, seed, opening, complete=_has_ended)
+        return Request(messages, min(wanted, room - 32), temperature, seed, prompt._opening(), complete=_has_ended)
+
+    def _opening(self) -> str:
+        """How the reply has to begin."""
+        nearest = self.examples[-1] if self.examples else OneShot("", "", "")
+        if nearest.prose and self.brief.is_word_problem:
+            return ""
+        # Left to begin as it likes, a small model meets any web address with `import requests`.
+        start = re.match(r'[^"]*"(?=https://)', programs.without_imports(nearest.code))
+        leads = nearest.origin == "starter" and self.tools and research.URL.search(self.brief.task)
+        return f"```python\n{start[0] if start and leads else ''}"
 
     def _messages(self, config: Configuration, size: int) -> tuple[Message, ...]:
         names = config.execution

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..models.protocol import Model, Reply
 from ..records import TaskStatus
 from ..sandbox import Outcome
-from . import conversation, evidence, programs, replies
+from . import conversation, evidence, programs, replies, research
 from .active import ActiveRun
 from .config import Configuration
 from .evidence import Camp, Candidate
@@ -32,7 +32,8 @@ class Search:
         self._run, self._config, self._model, self._judge = run, config, model, judge
         self._prompt, self._brief, self._examples = prompt, prompt.brief, examples
         self._settings = config.execution
-        self._sampling = self._settings.word_problems if self._brief.is_word_problem else self._settings.chores
+        plain = self._settings.word_problems if self._brief.is_word_problem else self._settings.chores
+        self._sampling = self._settings.tool_tasks if prompt.tools else plain
         self._prose = conversation.is_prose(self._brief.task)
         self._candidates: list[Candidate] = []
         self._orders: list[_Order] = []
@@ -64,6 +65,13 @@ class Search:
     def _is_final(self) -> bool:
         return any(candidate.trial.is_final for candidate in self._candidates)
 
+    @property
+    def _is_unreachable(self) -> bool:
+        """Whether a page that the task names has failed two programs. No other program could do without it."""
+        named = set(research.URL.findall(self._brief.task))
+        failed = ({call.subject for call in other.trial.calls if call.error} for other in self._candidates)
+        return sum(bool(named & subjects) for subjects in failed) > 1
+
     def _add(self, candidate: Candidate, source: str) -> None:
         self._candidates.append(candidate)
         self._judge.report(candidate, source)
@@ -82,7 +90,7 @@ class Search:
 
     def _is_settled(self) -> bool:
         if not (ranked := evidence.camps(self._candidates)) or self._is_final:
-            return self._is_final
+            return self._is_final or self._is_unreachable
         if self._judge.checking or self._uncheckable(ranked[0]):
             return True
         if not self._settings.agreement:
@@ -109,8 +117,7 @@ class Search:
                 outcome, hint = candidate.trial.outcome, self._judge.hint(candidate.refuted)
                 failure = Failure(candidate.trial.code, outcome.output, outcome.error or "", hint)
                 return [_Order(order.draft, replace(order.prompt, failure=failure), self._settings.repair_temperature)]
-        # The first program with tools may turn out to be the only one that is wanted.
-        one = self._judge.checking or self._prose or not self._settings.agreement or self._prompt.tools
+        one = self._judge.checking or self._prose or not self._settings.agreement
         needed = 1 if one else self._sampling.lead - evidence.lead(evidence.camps(self._candidates))
         count = min(needed, self._sampling.together, self._sampling.attempts - len(self._candidates))
         first = len({order.draft for order in self._orders})
