@@ -79,5 +79,7 @@ class InnerTools:
             start = end
 
     def _ask(self, prompt: str, text: str) -> str:
-        request = Request(self._messages(prompt, text), self._config.execution.ask_model_tokens)
+        messages, settings = self._messages(prompt, text), self._config.execution
+        wanted = settings.ask_model_tokens if text else settings.reply_tokens
+        request = Request(messages, min(wanted, self._model().room(messages)))
         return self._run.generate(self._model(), [request])[0].text.rpartition("</think>")[2].strip()

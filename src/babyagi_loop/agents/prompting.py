@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..memory.oneshots import OneShot
 from ..models.protocol import Message, Model, Request
 from ..records import Task
-from . import programs, replies, research
+from . import programs, replies, research, workings
 from .brief import Brief
 from .config import Configuration
 
@@ -20,10 +20,6 @@ MIN_REPLY_TOKENS = 128
 def clip(text: str, size: int) -> str:
     """Both ends of a long text. The end is where an error stands."""
     return text if len(text) <= size else f"{text[: size // 3]}\n...\n{text[len(text) - 2 * size // 3 :]}"
-
-
-def _has_ended(reply: str) -> bool:
-    return replies.is_complete(reply) or programs.rambles(reply)
 
 
 @dataclass(frozen=True)
@@ -63,17 +59,30 @@ class Prompt:
                 break
             else:
                 raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
-        return Request(messages, min(wanted, room - 32), temperature, seed, prompt._opening(), complete=_has_ended)
+        return Request(messages, min(wanted, room - 32), temperature, seed, prompt._opening(), complete=self._ended)
+
+    def program_in(self, reply: str) -> str | None:
+        return self._worked_out(reply) or replies.program_in(reply)
+
+    def _worked_out(self, reply: str) -> str | None:
+        """A repair is the model's own program."""
+        applies = self.brief.is_word_problem and not self.tools and not self.failure
+        return workings.in_reply(reply, self.brief.task) if applies else None
+
+    def _ended(self, reply: str) -> bool:
+        begins = "```" in reply[-12:]
+        return replies.is_complete(reply) or programs.rambles(reply) or bool(begins and self._worked_out(reply))
 
     def _opening(self) -> str:
         """How the reply has to begin."""
         nearest = self.examples[-1] if self.examples else OneShot("", "", "")
         if nearest.prose and self.brief.is_word_problem:
             return ""
-        # Left to begin as it likes, a small model meets any web address with `import requests`.
-        start = re.match(r'[^"]*"(?=https://)', programs.without_imports(nearest.code))
-        leads = nearest.origin == "starter" and self.tools and research.URL.search(self.brief.task)
-        return f"```python\n{start[0] if start and leads else ''}"
+        # Left to begin as it likes, a small model meets a web address with `import requests`, and makes one up
+        # where it should fill in a search's.
+        lead = r'[^"]*"(?=https://)' if research.URL.search(self.brief.task) else r'[^"]*"https://[^"]*?='
+        start = re.match(lead, programs.without_imports(nearest.code))
+        return f"```python\n{start[0] if start and self.tools and nearest.origin == 'starter' else ''}"
 
     def _messages(self, config: Configuration, size: int) -> tuple[Message, ...]:
         names = config.execution

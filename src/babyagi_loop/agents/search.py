@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..models.protocol import Model, Reply
 from ..records import TaskStatus
 from ..sandbox import Outcome
-from . import conversation, evidence, programs, replies, research
+from . import conversation, evidence, programs, research
 from .active import ActiveRun
 from .config import Configuration
 from .evidence import Camp, Candidate
@@ -135,7 +135,7 @@ class Search:
 
     def _try(self, order: _Order, reply: Reply) -> Candidate:
         cut_off = reply.cut_off or programs.rambles(reply.text)
-        if cut_off or not (code := replies.program_in(reply.text)):
+        if cut_off or not (code := order.prompt.program_in(reply.text)):
             fault = Fault("cut-off" if cut_off else "no-program")
             return Candidate(order.draft, Trial("", Outcome(""), self._run.view), "", fault)
         code = programs.mend(code, self._brief.wants_answer, self._judge.tools)

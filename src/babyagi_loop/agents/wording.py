@@ -60,6 +60,15 @@ MEASURE = re.compile(
     r"(?: of| up)?(?: all)?(?: the| my| our| their)? +(\w+(?: \w+)?)"
 )
 """Finds the words that stand where a column's name would."""
+_QUANTITY = re.compile(
+    r"\d+(?:[.,:/-]\d+)*|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice|third|dozen)\b",
+    re.IGNORECASE,
+)
+_BEYOND_ARITHMETIC = re.compile(
+    r"\b(?:primes?|fibonacci|sequence|digits?|divis[io]\w+|factorial|roots?|integers|(?:all|even|odd|whole) numbers|"
+    r"compound\w*|day of the week|python|\d{4}-\d\d-\d\d)\b|\b\d\d?\w{0,2}(?:,| [a-z]+) (?:19|20)\d\d\b(?! [a-z]+s\b)",
+    re.IGNORECASE,
+)
 _STEP = re.compile(
     r"(?:[,.;]\s*|\s)(?:and\s+)?(?:then|after that|afterwards)\b,?\s+|"
     r"[.;,]\s+(?:and\s+)?(?:finally|next|lastly),?\s+(?!to)|"
@@ -187,8 +196,7 @@ def acts(task: str) -> bool:
 
 def is_story(task: str) -> bool:
     """Whether it tells of some quantities before it asks, as a word problem does."""
-    counts = "two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice|third|quarter|dozen"
-    return len(task.split()) > 20 and len(re.findall(rf"(?i)\d+(?:[.,:/-]\d+)*|\b(?:{counts})\b", task)) > 1
+    return len(task.split()) > 20 and len(_QUANTITY.findall(task)) > 1 and not _BEYOND_ARITHMETIC.search(task)
 
 
 def dictated(task: str) -> str:
