@@ -1,7 +1,7 @@
 """The memory agent: recalls the examples and results that suit a task."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 
 from ..events import Recalled
@@ -125,10 +125,10 @@ def _with_tools(shot: OneShot) -> OneShot:
     return replace(shot, tools=sorted({*shot.tools, *programs.unknown_calls(shot.code)}))
 
 
-def _kinds(paths: Iterable[str], preview: str) -> set[str]:
+def _kinds(paths: Collection[str], preview: str) -> set[str]:
     """What the files are, and what a program must know to find the table in them."""
-    traits = {"table": "holds a table", "sheets": '; sheet "'}
-    return {*map(kind_of, paths), *(trait for trait, sign in traits.items() if sign in preview)}
+    traits = {"table": "holds a table" in preview, "sheets": '; sheet "' in preview, "several": len(paths) > 1}
+    return {*map(kind_of, paths), *(trait for trait, holds in traits.items() if holds)}
 
 
 def _products(task: str, outputs: Collection[str]) -> set[str]:
