@@ -47,6 +47,10 @@ def test_other_reasoning_is_left_to_the_models_own_program(prose):
     assert result(prose) == []
 
 
+def test_a_step_that_leads_nowhere_is_left_out():
+    assert program_of("It has 6 * 2 = 12.\nIt keeps 40 - 2 = 38.", TASK) == "step2 = 40 - 2\nprint(step2)"
+
+
 @given(st.lists(st.sampled_from([*"0129.,()+-*/=%$x\n", " ", " = ", " * ", "buns", "exit()"])).map("".join))
 def test_nothing_but_arithmetic_comes_of_any_text(prose):
     code = program_of(prose, TASK) or ""

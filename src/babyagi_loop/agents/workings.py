@@ -45,7 +45,11 @@ def program_of(prose: str, task: str) -> str | None:
     conclusion = numbers(prose.strip().rpartition("\n")[2])
     if not steps or float(value) not in conclusion or conclusion[-1] not in (float(value), *given):
         return None
-    code = "\n".join([*steps, f"print(step{len(steps)})"])
+    # A step that leads nowhere would hide that the result leaves out one of the task's numbers.
+    code = f"print(step{len(steps)})"
+    for step in reversed(steps):
+        if re.search(rf"\b{step.split()[0]}\b", code):
+            code = f"{step}\n{code}"
     tree = parse(code)
     # "2 (3 + 4)" parses, as a call.
     return code if tree and sum(isinstance(node, ast.Call) for node in ast.walk(tree)) == 1 else None
