@@ -20,8 +20,14 @@ def weights(tmp_path_factory):
     return str(resolve_weights(None, cache=cache, notify=print, offer=None))
 
 
-def test_the_readmes_objective_is_done_and_then_replays(weights, new_home, tmp_path):
-    cli = CommandLine(tmp_path, BABYAGI_HOME=str(new_home), BABYAGI_MODEL=weights)
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "docker"])
+def test_the_readmes_objective_is_done_and_then_replays(sandbox, weights, new_home, tmp_path, request):
+    base = (
+        {"BABYAGI_SANDBOX_BASE_IMAGE": request.getfixturevalue("docker_engine").base_image}
+        if sandbox == "docker"
+        else {}
+    )
+    cli = CommandLine(tmp_path, BABYAGI_HOME=str(new_home), BABYAGI_MODEL=weights, BABYAGI_SANDBOX=sandbox, **base)
     first = cli.json(SQUARES)
     assert (first["status"], first["answer"]) == ("done", "1240")
     (cli.workspace / "squares.txt").unlink()
