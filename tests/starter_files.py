@@ -20,6 +20,9 @@ TEXTS = {
     "till/sales-2025-06-02.csv": "item,paid\ntea,3\nbun,2\n",
     f"till/sales-{date.today()}.csv": "item,paid\ntea,3\npie,6\n",
     "post/batch.csv": f"sent,weight\n2025-01-06,4\n{date.today()},7\n",
+    f"meter/{date.today()}.csv": "room,kwh\nhall,4\n",
+    "meter/2025-06-02.csv": "room,kwh\nhall,9\n",
+    "ledger.csv": "day,total\n2025-06-02,5\n",
     "reviews.txt": "Lovely bread.\nThe queue was awful.\n",
     "labels.py": 'TITLE = "pick a file"\nHINT = "it must be small"\n',
     "pets.json": '{"pets": [{"name": "Rex", "age": 7, "chipped": true}, {"name": "Mia", "age": 2, "chipped": false},'

@@ -20,7 +20,7 @@ _GENERIC = frozenset(
         "amount average cell column count csv data day different distinct entire entry excel field fifth figure "
         "file first fourth header hour item json key last length line mean month name new next number numeric "
         "object only overall page quarter record result row second sheet single size sum table third total unique "
-        "value week weekday whole word year".split(),
+        "today value week weekday whole word year yesterday".split(),
     )
 )
 

@@ -60,6 +60,9 @@ class MemoryAgent:
             found = [shot for shot in shots[-10 * settings.candidates :] if shot]
             scores = self.similarities(brief.task, [shot.task for shot in found])
             nearest = list(zip(scores, found, strict=True)) or nearest
+        # A program for dates in a column, or for none, would mislead where they are in the files' names.
+        if (dating := _dating(brief.prose, brief.preview)) and not wanted:
+            nearest = [pair for pair in nearest if _dating(pair[1].task, pair[1].files) == dating] or nearest
         scored = [
             (similarity + self._bonus(shot, brief) + len(wanted & {*_with_tools(shot).tools}) / 2, similarity, shot)
             for similarity, shot in nearest
@@ -99,11 +102,12 @@ class MemoryAgent:
         settings, cues = self._config.memory, self._config.execution.cues
         named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
         shown = set(re.findall(r"^(\S+): ", shot.files, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
+        shown -= {mention.text for mention in named if mention.role == "output"}
+        inputs = [item.path for item in brief.inputs if item.path not in brief.outputs]
         written = {mention.text for mention in named} - shown
-        reads = _overlap(_kinds(shown, shot.files), _kinds([item.path for item in brief.inputs], brief.preview))
+        reads = _overlap(_kinds(shown, shot.files), _kinds(inputs, brief.preview))
         writes = _overlap(_products(shot.task, written), _products(brief.task, brief.outputs))
-        sides = (shot.task, shot.files), (brief.prose, brief.preview)
-        does = _overlap(*({cue.name for cue in cues_in(task, cues)} | _dating(task, files) for task, files in sides))
+        does = _overlap(*({cue.name for cue in cues_in(task, cues)} for task in (shot.task, brief.prose)))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
         return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does + reasons_alike
 
@@ -136,11 +140,13 @@ def _products(task: str, outputs: Collection[str]) -> set[str]:
     return {*map(kind_of, outputs), *(["answer"] if wording.asks(task) and (outputs or wording.acts(task)) else [])}
 
 
-def _dating(task: str, preview: str) -> set[str]:
-    """Where the data of a task about today has its dates."""
-    places = {"in names": r"files like \S*\d{4}\D?\d\d\D?\d\d", "in a column": r"\(date"}
-    found = {place for place, pattern in places.items() if re.search(pattern, preview)}
-    return found if re.search(r"\b(?:today|yesterday)", task, re.IGNORECASE) else set()
+def _dating(task: str, preview: str) -> str:
+    """Where a folder of tables has its dates, if the task is about today. Empty for any other task."""
+    first = preview.partition("\n")[0]
+    if "each ." not in first or not re.search(r"\b(?:today|yesterday)", task, re.IGNORECASE):
+        return ""
+    places = {"in names": r"files like \S*\d{4}\D?\d\d\D?\d\d", "in a column": r"\(date", "nowhere": ""}
+    return next(place for place, pattern in places.items() if re.search(pattern, first))
 
 
 def _overlap(first: set[str], second: set[str]) -> float:

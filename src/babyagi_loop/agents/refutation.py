@@ -44,6 +44,9 @@ def _faults(brief: Brief, trial: Trial) -> Iterator[Fault]:
     for path, chart in outcome.charts.items():
         if not chart:
             yield Fault("empty-chart", path)
+    if re.search(r"\bappend (?:a|one|the) (?:new )?line\b", brief.prose, re.IGNORECASE):
+        rewritten = (change.path for change in trial.changes if change.kind == "rewritten")
+        yield from (Fault("rewritten", path) for path in rewritten if path in brief.outputs)
     if trial.changes and not brief.may_change:
         yield Fault("changed", trial.changes[0].path)
     if (brief.wants_answer or not (trial.changes or trial.written or outcome.seen or trial.calls)) and not answer:

@@ -1,5 +1,6 @@
 """Shapes of tables, workbooks and databases. The first two are described as `read_table` delivers them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -79,6 +80,13 @@ def _several(opening: str, form: str, separator: str, tables: Tables, whole: boo
     return opening + listing(parts, room, separator)
 
 
+def _numbers_the_rows(name: str, column: Column) -> bool:
+    numbers = [column.values.get(cell) for cell in column.cells]
+    if re.fullmatch(r"(?i)order|invoice|ticket|(?:.*[ _])?(?:id|no|nr)", name):
+        return len(set(numbers)) == len(numbers)
+    return len(numbers) > 9 and numbers[0] is not None and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
+
+
 def _phrase(column: Column, detail: int, whole: bool) -> str:
     name = clip(column.name, 60)
     if not detail:
@@ -88,11 +96,7 @@ def _phrase(column: Column, detail: int, whole: bool) -> str:
         return f"{name} (ambiguous, e.g. {clip(next(filter(None, column.cells)), 30)})"
     note = "date text" if column.kind == "date" else column.kind
     note += f", in {column.unit}" if column.unit else ""
-    if column.kind == "int" and len(column.cells) > 9:
-        numbers = [column.values.get(cell) for cell in column.cells]
-        note += (
-            ", an id" if numbers[0] is not None and numbers == [*range(numbers[0], numbers[0] + len(numbers))] else ""
-        )
+    note += ", an id" if column.kind == "int" and _numbers_the_rows(name, column) else ""
     if detail > 1 and column.kind == "text":
         few = [clip(value, 30) for value in islice(column.values, 9)]
         repeated = len(few) < sum(map(bool, column.cells)) and not is_code(example)
