@@ -88,7 +88,8 @@ def short(value):
 def test_a_table_is_described_as_read_table_delivers_it(file):
     shape = describe(file("s.csv", SALES))
     assert shape.summary == (
-        "table with columns order (int), region (text: north, south), amount (float), day (date text, e.g. 2026-03-01)"
+        "table with columns order (int, an id), region (text: north, south), amount (float), "
+        "day (date text, e.g. 2026-03-01)"
     )
     assert shape.fields == ("order", "region", "amount", "day")
     assert shape.categories == {"region": ("north", "south")}
@@ -106,7 +107,7 @@ def test_the_way_of_saving_shows_in_the_summary_but_not_the_signature(file):
 @pytest.mark.parametrize(
     ("name", "content", "kind", "part"),
     [
-        ("t.txt", SALES.replace(",", "\t"), "table", "order (int)"),
+        ("t.txt", SALES.replace(",", "\t"), "table", "order (int, an id)"),
         ("t.csv", "a,n\nx,1\ny,soon\nz,2\n", "table", 'n (int, but also "soon")'),
         ("t.csv", "day,n\n01/02/2024,1\n", "table", "day (ambiguous, e.g. 01/02/2024)"),
         ("t.txt", "Dear Bo, hello\nSee you, soon\nLove, Ada\nPS, bye\n", "text", "first lines:\nDear Bo, hello\n"),
@@ -114,7 +115,7 @@ def test_the_way_of_saving_shows_in_the_summary_but_not_the_signature(file):
         ("t.json", '{"users": [{"name": "Ada"}, {"age": 4}]}', "json", '{"users": [{"name": "Ada", "age": 4}, ...]}'),
         ("t.json", '{"a": "x"}\n{"a": "y"}\n{"a": "x"}\n', "jsonl", 'each like {"a": "x"}; a: x, y'),
         ("t.xlsx", workbook(One=[["a"], [1]], Two=[]), "workbook", 'sheet "One": a (int); sheet "Two": empty'),
-        ("t.db", database((1, "poem"), (2, "poem")), "sqlite", "books(id (int), genre (text: poem))"),
+        ("t.db", database((1, "poem"), (2, "poem")), "sqlite", "books(id (int, an id), genre (text: poem))"),
         ("t.html", '<title>Shop</title><li class="item">x</li>', "html", 'titled "Shop" with tags li, li.item'),
         ("t.xml", '<a><b id="1">x</b><b/></a>', "xml", '<a><b id="1">x</b>...</a>'),
         ("t.zip", zipped({"a.txt": "", "d/b.txt": ""}), "archive", "a.txt, d/b.txt"),

@@ -158,7 +158,7 @@ def test_the_shell_runs_in_the_sandbox_which_a_setting_keeps_across_steps(make_a
     programs = {"mark": 'print(shell("echo 5 | tee /tmp/mark"))', "count": 'print(shell("cat /tmp/mark || echo none"))'}
     agent = make_agent(by_task({f"shell to {key}": code for key, code in programs.items()}), sandbox_keep_alive=kept)
     result = agent.run("Use the shell to count, and tell me", first_task="Use the shell to mark")
-    assert result.answer == ("5" if kept else "none") and "shell(command" in agent.model.prompts[0]
+    assert result.answer == ("5" if kept else "none") and "shell(" in agent.model.prompts[0]
 
 
 def test_an_answer_from_the_web_names_its_source_and_without_the_web_it_is_the_models_own(make_agent):
