@@ -12,6 +12,7 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
@@ -44,7 +45,8 @@ def story(tasks: list[Task]) -> Iterator[events.Event]:
 def fill(agent: Agent, run_count: int, event_count: int) -> list[str]:
     """The runs' ids, oldest first. The last has the events."""
     store, lifecycle = agent._parts.runs, agent._lifecycle
-    columns = lifecycle.request("", "run", agent.settings) | {"status": "done", "answer": "1204.5"}
+    columns = lifecycle.request("", "run", agent.settings)
+    columns |= {"status": "done", "answer": "1204.5", "today": date.today()}
     runs = [store.create(**columns | {"objective": f"Total the orders of day {day}."}) for day in range(run_count)]
     tasks = [Task(number, f"Total sales-{number}.csv by region.", "done") for number in range(1, event_count // 10 + 2)]
     store.write(runs[-1], 0, list(itertools.islice(story(tasks), event_count)), tasks)
