@@ -11,6 +11,8 @@ from babyagi_loop.web import aside, uploads
 from tests.command_line import CommandLine, wait_for
 from tests.scripting import py
 
+pytest_plugins = "tests.page_fixtures"
+
 ONE_SHOT = "# Greet the world.\n\n```python\nopen('hello.txt', 'w').write('hello')\n```\n"
 
 
@@ -139,7 +141,6 @@ import sys, httpx
 from babyagi_loop import Agent
 from babyagi_loop.web import serve
 
-pytest_plugins = "tests.page_fixtures"
 with serve(Agent(workspace=sys.argv[1]), 0, bytes) as link, httpx.Client(trust_env=False, timeout=120) as client:
     client.get(link)
     for path in ("runs", "schedules", "memory", "memory/show/starter/chart-bars", "memory/found?search=bars", "system"):
