@@ -32,7 +32,7 @@ class Judge:
         checking: bool,
     ) -> None:
         self._run, self._config, self._runner, self._task = run, config, runner, task
-        self._brief, self.tools, self.checking = brief, tools, checking
+        self._brief, self._tools, self.checking = brief, tools, checking
         self._reported = 0
 
     def judge(self, draft: int, code: str, examples: Sequence[OneShot]) -> Candidate:
@@ -80,8 +80,8 @@ class Judge:
         brief = replace(self._brief, wants_answer=False) if acted else self._brief
         if fault := refute(brief, trial):
             return fault
-        if research.URL.search(brief.task) and self.tools and not trial.calls:
-            return Fault("uncalled", self.tools[0])
+        if research.URL.search(brief.task) and self._tools and not trial.calls:
+            return Fault("uncalled", self._tools[0])
         if research.is_write_up(run.objective, self._task) and (url := research.unread_citation(trial, run.results)):
             return Fault("uncited", url)
         return None

@@ -138,7 +138,7 @@ class Search:
         if cut_off or not (code := order.prompt.program_in(reply.text)):
             fault = Fault("cut-off" if cut_off else "no-program")
             return Candidate(order.draft, Trial("", Outcome(""), self._run.view), "", fault)
-        code = programs.mend(code, self._brief.wants_answer, self._judge.tools)
+        code = programs.mend(code, self._brief.wants_answer, order.prompt.tools)
         for earlier in self._candidates:
             # A tool that failed may answer now.
             if earlier.trial.code == code and earlier.refuted and not earlier.trial.calls:
