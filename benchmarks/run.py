@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("--level", nargs="+", choices=["plain", *LEVELS], default=["agreement"], help="taking turns")
     parser.add_argument("--only", nargs="+", default=[""], metavar="TEXT", help="tasks whose id holds one of these")
     parser.add_argument("--slice", type=int, nargs=2, default=(0, None), metavar=("FROM", "TO"))
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth task")
     parser.add_argument("--set", action="append", default=[], metavar="AGENT.KEY=VALUE", help="override a TOML key")
     parser.add_argument("--replies", type=Path, help="keep the model's replies here, and reuse them with their times")
     parser.add_argument("--out", type=Path, help="write each outcome, with its events, as JSON lines")
@@ -44,7 +45,8 @@ def main() -> None:
     tasks = load(options.tasks)
     new_data = {task["id"]: task for task in chores.build(options.tasks, seed=1)} if built_in else {}
     model, outcomes = RecordedModel(options.replies), []
-    chosen = [task for task in tasks[slice(*options.slice)] if any(text in task["id"] for text in options.only)]
+    tasks = tasks[slice(*options.slice, options.every)]
+    chosen = [task for task in tasks if any(text in task["id"] for text in options.only)]
     for task, level in itertools.product(chosen, options.level):
         overrides = dict(LEVELS.get(level, {}))
         for setting in options.set:
