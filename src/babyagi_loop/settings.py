@@ -98,6 +98,11 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False)
     worker_timeout: float = Field(20, ge=2, le=3600)
 
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        """`load_settings` reads `.env` itself, and an unused source would still take a pass over the fields."""
+        return sources["init_settings"], sources["env_settings"]
+
     @field_validator("allow_hosts", "allow", "ask_before", "image", "attach", "notify_on", mode="before")
     @classmethod
     def _listed(cls, value: object) -> object:

@@ -186,7 +186,7 @@ class Parts:
 
     def choice(self, settings: Settings, role: str = "execution") -> opening.Choice:
         """`role` is an agent's name, or "strong"."""
-        name = settings.strong_model if role == "strong" else getattr(self.config, role).model or settings.model
+        name = settings.strong_model if role == "strong" else self.config.model(role) or settings.model
         # OpenAI's key goes to OpenAI alone.
         at_openai = (name or "").startswith("openai:") and not settings.base_url
         key = settings.api_key or (legacy.openai_key(read_env_file(settings.home)) if at_openai else None)

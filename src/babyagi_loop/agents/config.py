@@ -99,6 +99,10 @@ class PropagationConfig(_Strict):
     patience: PositiveInt
 
 
+class _Modelled(_Strict, extra="ignore"):
+    model: str
+
+
 Config = TypeVar("Config", bound=_Strict)
 
 
@@ -117,6 +121,10 @@ class Configuration:
     @cached_property
     def propagation(self) -> PropagationConfig:
         return self._load("propagation", PropagationConfig)
+
+    def model(self, agent: str) -> str:
+        """The agent's own model, if it has one. A replay needs no other key, and is spared compiling the cues."""
+        return self._load(agent, _Modelled).model
 
     def render(self, template: str, **values: Any) -> str:
         import jinja2

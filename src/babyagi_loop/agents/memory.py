@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ..events import Recalled
 from ..memory.embedder import Embedder
@@ -100,13 +101,10 @@ class MemoryAgent:
     def _bonus(self, shot: OneShot, brief: Brief) -> float:
         """For working on the same kinds of file, with the same operations, and for reasoning only in a word problem."""
         settings, cues = self._config.memory, self._config.execution.cues
-        named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
-        shown = set(re.findall(r"^(\S+): ", shot.files, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
-        shown -= {mention.text for mention in named if mention.role == "output"}
         inputs = [item.path for item in brief.inputs if item.path not in brief.outputs]
-        written = {mention.text for mention in named} - shown
-        reads = _overlap(_kinds(shown, shot.files), _kinds(inputs, brief.preview))
-        writes = _overlap(_products(shot.task, written), _products(brief.task, brief.outputs))
+        kinds, products = _footprint(shot.task, shot.files)
+        reads = _overlap(kinds, _kinds(inputs, brief.preview))
+        writes = _overlap(products, _products(brief.task, brief.outputs))
         does = _overlap(*({cue.name for cue in cues_in(task, cues)} for task in (shot.task, brief.prose)))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
         return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does + reasons_alike
@@ -129,6 +127,15 @@ def _with_tools(shot: OneShot) -> OneShot:
     return replace(shot, tools=sorted({*shot.tools, *programs.unknown_calls(shot.code)}))
 
 
+@lru_cache(256)
+def _footprint(task: str, preview: str) -> tuple[Set[str], Set[str]]:
+    """The kinds of file that a one-shot reads, and its products."""
+    named = wording.mentions(task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{preview}")
+    shown = set(re.findall(r"^(\S+): ", preview, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
+    shown -= {mention.text for mention in named if mention.role == "output"}
+    return _kinds(shown, preview), _products(task, {mention.text for mention in named} - shown)
+
+
 def _kinds(paths: Collection[str], preview: str) -> set[str]:
     """What the files are, and what a program must know to find the table in them."""
     traits = {"table": "holds a table" in preview, "sheets": '; sheet "' in preview, "several": len(paths) > 1}
@@ -149,5 +156,5 @@ def _dating(task: str, preview: str) -> str:
     return next(place for place, pattern in places.items() if re.search(pattern, first))
 
 
-def _overlap(first: set[str], second: set[str]) -> float:
+def _overlap(first: Set[str], second: Set[str]) -> float:
     return len(first & second) / len(first | second) if first or second else 1

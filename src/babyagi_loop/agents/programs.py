@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .replies import parse
 
@@ -80,17 +81,18 @@ def without_imports(code: str) -> str:
     return "\n".join(lines)
 
 
-def unknown_names(code: str) -> set[str]:
+def unknown_names(code: str) -> frozenset[str]:
     """The globals that neither the program, Python nor the sandbox defines: tools, or mistakes."""
     return _unbound(code) - _PRESENT
 
 
-def unknown_calls(code: str) -> set[str]:
+def unknown_calls(code: str) -> frozenset[str]:
     """Of those, the ones that `mend` would not import."""
     return unknown_names(code) - _PROVIDERS.keys() - {"datetime"}
 
 
-def _unbound(code: str) -> set[str]:
+@lru_cache(256)
+def _unbound(code: str) -> frozenset[str]:
     used, bound = set(), set()
     for node in ast.walk(parse(code) or ast.Pass()):
         match node:
@@ -104,7 +106,8 @@ def _unbound(code: str) -> set[str]:
                 bound.add(alias or module.partition(".")[0])
     # In `price = price("A7")` a variable takes the name of the function that it calls.
     rebound = re.findall(r"^(\w+) = \1\(", code, re.MULTILINE)
-    return (used - bound) | {name for name in rebound if not re.search(rf"\b(?:def|import|as) .*\b{name}\b", code)}
+    shadowed = {name for name in rebound if not re.search(rf"\b(?:def|import|as) .*\b{name}\b", code)}
+    return frozenset((used - bound) | shadowed)
 
 
 def _missing_imports(code: str) -> list[str]:
@@ -130,6 +133,7 @@ class Reading:
     """Equal for programs that differ only in literals and variable names."""
 
 
+@lru_cache(256)
 def read(code: str) -> Reading:
     tree = parse(code) or ast.Module([], [])
     nodes = list(ast.walk(tree))
