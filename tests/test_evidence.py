@@ -82,6 +82,31 @@ def test_a_clean_exit_is_no_evidence(make_agent, objective, code):
     assert agent.run(objective).status == "failed" and learned(agent) == []
 
 
+@pytest.mark.parametrize(
+    ("objective", "wrong", "right"),
+    [
+        ("Add up the numbers 1 to 15", "sum(range(1, 15))", "sum(range(1, 16))"),
+        ("Add up the first 15 odd numbers", "sum(range(1, 16, 2))", "sum(range(1, 2 * 15, 2))"),
+        ("Add up the first 15 odd numbers", "sum(n for n in range(15) if n % 2)", "sum(2 * n + 1 for n in range(15))"),
+    ],
+)
+def test_programs_that_share_a_slip_in_a_range_confirm_nothing(make_agent, objective, wrong, right):
+    assert make_agent(py(f"print({wrong})")).run(objective).status == "unconfirmed"
+    assert make_agent(py(f"print({right})")).run(objective).status == "done"
+
+
+def test_a_question_about_a_quoted_text_is_not_looked_up(make_agent):
+    agent = make_agent(py("print(len('The Old Mill'.split()))"))
+    assert agent.run("How many words are in 'The Old Mill'?").status == "done"
+    assert not any("wikipedia" in prompt for prompt in agent.model.prompts)
+
+
+def test_a_listed_file_serves_as_a_path_and_as_text(make_agent, work):
+    code = "(f,) = list_files()\nprint([f], f.lower().endswith('.txt'), f.replace(f.replace('n.', 'm.')))"
+    assert make_agent(never).try_script(code).answer == "[PosixPath('n.txt')] True m.txt"
+    assert (work / "m.txt").exists()
+
+
 def test_prose_gets_one_attempt_and_is_unconfirmed(make_agent):
     result = make_agent("Rain on the tin roof").run("Write a haiku about rain")
     assert (result.status, result.answer, result.usage.model_calls) == ("unconfirmed", "Rain on the tin roof", 1)

@@ -15,7 +15,7 @@ from ..store.recollections import Recollections
 from . import programs, wording
 from .gist import gist
 
-GIST_FORMAT = 1
+GIST_FORMAT = 2
 """Raise it when `gist` changes, so that stored one-shots are embedded again."""
 STORED: tuple[Kind, Kind] = ("notes", "results")
 SHELVED: tuple[Kind, Kind] = ("one-shots", "references")

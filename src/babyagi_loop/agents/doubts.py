@@ -93,6 +93,11 @@ def _off_by_one(brief: Brief, reading: programs.Reading) -> Iterator[Fault]:
         for stop, more in re.findall(rf"\brange\({first}, (\d{{1,19}})(?: \+ (1))?\)", reading.text):
             if int(stop) + int(more or 0) in (int(last), int(last) + 2) and "exclu" not in brief.prose:
                 yield Fault("bound", last)
+    # "The first 15 odd numbers" are not the odd numbers up to 15.
+    for count in re.findall(r"\bfirst (\d{1,18}) (?:odd|even|prime|multiple)", brief.prose):
+        stop = rf"(?:{count}|{int(count) + 1}|{count} \+ 1)"
+        if re.search(rf"\brange\((?:\d+, {stop}, \d+\)|(?:\d+, )?{stop}\)(?: |:\s+)if )", reading.text):
+            yield Fault("count", count)
 
 
 def _put_in(brief: Brief, trial: Trial, reading: programs.Reading, examples: Sequence[OneShot]) -> Iterator[Fault]:

@@ -32,6 +32,9 @@ def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterabl
     if not (paths := list(paths)) and wording.is_story(task):
         # Or one about goats would be nearer to a table of goats than to one about pens.
         task = f"Arithmetic word problem, solved step by step. {task}"
+    elif not paths:
+        # A calculation would be nearest to one with the same numbers. Any one number will do in their place.
+        task = re.sub(r"\d+(?:[.,]\d+)*", "5", task)
     for path in sorted(paths, key=len, reverse=True):
         task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)
     masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}
