@@ -14,15 +14,26 @@ _PART = re.compile(
     r"""\b(?:column|sheet|table|field) (?:called |named )?["'](.+?)["']"""
     r"|\b(?:column|sheet|field) (?:called |named )?(\w+)"
 )
+_DERIVED = re.compile(
+    r"[*×=]|\b(?:x|times|multipl\w+|divid\w+|minus|plus|(?:new|an?(?: \w+)?) column|add a|column called)\b", re.I
+)
 _GENERIC = frozenset(
     map(
         wording.stem,
         "amount average cell column count csv data day different distinct entire entry excel field fifth figure "
         "file first fourth header hour item json key last length line mean month name new next number numeric "
         "object only overall page quarter record result row second sheet single size sum table third total unique "
-        "today value week weekday whole word year yesterday".split(),
+        "today value week weekday whole word year yesterday "
+        "change decrease difference gap increase jump percentage proportion range ratio share spread".split(),
     )
 )
+_UNITS = {
+    "time duration": "ms sec secs seconds min mins minutes hours",
+    "weight": "g grams kg lb lbs",
+    "distance": "km miles metres meters",
+    "price cost": "eur usd gbp euros dollars",
+}
+"""A column that is named after a unit holds these."""
 
 
 def absent_file(brief: Brief) -> Fault | None:
@@ -51,6 +62,7 @@ def unknown_terms(brief: Brief) -> list[str]:
 def _is_known(word: str, brief: Brief) -> bool:
     names = [*brief.fields, *brief.categories, *(item.path for item in brief.inputs), *brief.outputs]
     known = {part for name in names for part in wording.words(name)}
+    known.update(*(words.split() for words, units in _UNITS.items() if known & {*units.split()}))
     known |= {value.lower() for shape in brief.shapes for value in shape.values}
     return any(_is_form_of(word, other) for other in known)
 
@@ -68,9 +80,7 @@ def _is_form_of(word: str, other: str) -> bool:
 
 def absent_field(brief: Brief, similarity: Callable[[str, list[str]], list[float]], synonym: float) -> Fault | None:
     """A column that the task names, when no column means the same and the task does not say how to work it out."""
-    if re.search(
-        r"[*×=]|\b(?:times|multipl\w+|divid\w+|minus|plus|new column|add a|column called)\b", brief.prose, re.I
-    ):
+    if _DERIVED.search(brief.prose):
         return None
     for term in unknown_terms(brief):
         if max(similarity(term, [" ".join(wording.words(field)) for field in brief.fields[:200]]), default=1) < synonym:

@@ -116,6 +116,8 @@ def prepare(task: str, view: View, carried: Sequence[str] = ()) -> Brief:
                 inputs[found] = survey(view, found, required=False)
         else:
             inputs[found] = survey(view, found, required=mention.role == "input" and not mention.optional)
+    packed = {name for item in inputs.values() for s in item.shapes if s.kind == "archive" for name in s.values}
+    missing = [name for name in missing if name not in packed]
     if not inputs:
         others = [path for path in carried if view.resolve(path)] or finder.implied(task, outputs)
         inputs = {path: survey(view, path, required=False) for path in others}

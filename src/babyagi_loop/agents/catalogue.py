@@ -36,11 +36,11 @@ class Catalogue:
 
     def search_one_shots(self, text: str, count: int) -> list[Hit]:
         """Examples or not."""
-        query = _gist_of(OneShot("", text, ""))
+        query = gist_of(OneShot("", text, ""))
         return self._current(lambda: [hit for kind in SHELVED for hit in self._index.nearest(kind, query, count)])
 
     def like(self, shot: OneShot, count: int) -> list[Hit]:
-        return self.search("one-shots", _gist_of(shot), count)
+        return self.search("one-shots", gist_of(shot), count)
 
     def reindex(self) -> int:
         """Returns how many one-shots are indexed."""
@@ -103,7 +103,7 @@ class Catalogue:
                 continue
             kind = SHELVED[bool(shot.lacks)]
             entry.update(kind=kind, tools=() if shot.lacks else shot.tools)
-            texts[kind][name] = _gist_of(shot)
+            texts[kind][name] = gist_of(shot)
         for kind in SHELVED:
             gone = [name for name, entry in before.items() if entry["kind"] == kind and name not in texts[kind]]
             if texts[kind] or gone:
@@ -120,7 +120,7 @@ def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
     return {name: key[1] for key in sorted(groups) for name in groups[key][-SHOWING_A_TOOL:]}
 
 
-def _gist_of(shot: OneShot) -> str:
+def gist_of(shot: OneShot) -> str:
     """The data's words are those that both the program and the preview hold."""
     named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
     listed = " ".join(re.findall(r"\(text: ([^)]*)\)", shot.files))

@@ -79,6 +79,7 @@ class MemoryConfig(_Strict):
     min_similarity: float
     same_files_bonus: float
     same_cues_bonus: float
+    same_words_bonus: float
     pin_similarity: float
     merge_similarity: float
     recall_similarity: float

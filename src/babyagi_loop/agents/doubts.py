@@ -167,7 +167,7 @@ def _odd_changes(brief: Brief, trial: Trial) -> Iterator[Fault]:
             elif "(empty)" in describe(source, change.path).summary and "(empty)" not in brief.preview:
                 yield Fault("blank", f"A column of {change.path}")
         removes = re.search(
-            r"delet|remov|mov|renam|rid|clea[rn]|erase|sort|organi|tidy|put|chang|purge", brief.prose, re.I
+            r"delet|remov|mov|renam|rid|clea[rn]|erase|sort|organi|tidy|put|chang|purge|empty", brief.prose, re.I
         )
         if change.kind == "deleted" and not removes:
             yield Fault("changed", change.path)

@@ -20,6 +20,8 @@ _BY_SUFFIX = {f".{suffix}": kind for kind, suffixes in _KINDS.items() for suffix
 _COURTESY = re.compile(
     r"\b(?:please|pls|hi|hello|hey|thanks|thank you|(?:could|can|would) you|for me|kindly)\b[!,.]?", re.I
 )
+_LITERAL = re.compile(r'"[^"]+"|(?<![A-Z] )\b(?!JSON|PDF|HTML|CSV|IP\b|URL)[A-Z]{2,}\b(?! [A-Z])')
+"""A quotation, or a lone word in capitals, such as a log's level."""
 
 
 def kind_of(path: str) -> str:
@@ -29,12 +31,7 @@ def kind_of(path: str) -> str:
 
 def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str]) -> str:
     """ "Total fare of the vans in trips.csv" becomes "Total column of the value in table"."""
-    if not (paths := list(paths)) and wording.is_story(task):
-        # Or one about goats would be nearer to a table of goats than to one about pens.
-        task = f"Arithmetic word problem, solved step by step. {task}"
-    elif not paths:
-        # A calculation would be nearest to one with the same numbers. Any one number will do in their place.
-        task = re.sub(r"\d+(?:[.,]\d+)*", "5", task)
+    is_story = not (paths := list(paths)) and wording.is_story(task)
     for path in sorted(paths, key=len, reverse=True):
         task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)
     masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}
@@ -45,4 +42,13 @@ def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterabl
         return word[0] if plain in wording.GRAMMAR or plain.isdigit() else masks.get(wording.stem(plain), word[0])
 
     task = re.sub(r"(?<![\0\w])[^\W_]+", masked, _COURTESY.sub("", task).replace("_", " ")).replace("\0", "")
+    if is_story:
+        # Or one about goats would be nearer to a table of goats than to one about pens.
+        return " ".join(f"Arithmetic word problem, solved step by step. {task}".split())
+    # Any one number will do in place of the task's own.
+    task = re.sub(r"\d+(?:[.,]\d+)*", "5", _LITERAL.sub("value", task))
     return " ".join(re.sub(r"\b(column|value)(?:[ -]\1)+\b", r"\1", task).split())
+
+
+def terms(text: str) -> set[str]:
+    return {wording.stem(word) for word in wording.words(text) if word not in wording.GRAMMAR and not word.isdigit()}

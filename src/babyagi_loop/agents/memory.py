@@ -13,10 +13,10 @@ from ..records import Task
 from . import programs, wording
 from .active import ActiveRun
 from .brief import Brief
-from .catalogue import STORED, Catalogue
-from .config import Configuration
+from .catalogue import STORED, Catalogue, gist_of
+from .config import Configuration, Cue
 from .doubts import cues_in
-from .gist import gist, kind_of
+from .gist import gist, kind_of, terms
 from .toolbox import Toolbox
 
 
@@ -64,8 +64,9 @@ class MemoryAgent:
         # A program for dates in a column, or for none, would mislead where they are in the files' names.
         if (dating := _dating(brief.prose, brief.preview)) and not wanted:
             nearest = [pair for pair in nearest if _dating(pair[1].task, pair[1].files) == dating] or nearest
+        said = terms(_query(brief))
         scored = [
-            (similarity + self._bonus(shot, brief) + len(wanted & {*_with_tools(shot).tools}) / 2, similarity, shot)
+            (similarity + self._bonus(shot, brief, said, wanted), similarity, shot)
             for similarity, shot in nearest
             if wanted >= {*shot.tools} and (shot.origin == "starter" or _can_run(shot, wanted))
         ]
@@ -98,23 +99,30 @@ class MemoryAgent:
         vector, *vectors = self._embedder.embed([text, *others])
         return [sum(a * b for a, b in zip(vector, other, strict=True)) for other in vectors]
 
-    def _bonus(self, shot: OneShot, brief: Brief) -> float:
-        """For working on the same kinds of file, with the same operations, and for reasoning only in a word problem."""
+    def _bonus(self, shot: OneShot, brief: Brief, said: Set[str], tools: Set[str]) -> float:
+        """For the same kinds of file, operations, words and tools, and for reasoning only in a word problem."""
         settings, cues = self._config.memory, self._config.execution.cues
-        inputs = [item.path for item in brief.inputs if item.path not in brief.outputs]
+        inputs = [item.path for item in brief.inputs]
         kinds, products = _footprint(shot.task, shot.files)
         reads = _overlap(kinds, _kinds(inputs, brief.preview))
-        writes = _overlap(products, _products(brief.task, brief.outputs))
-        does = _overlap(*({cue.name for cue in cues_in(task, cues)} for task in (shot.task, brief.prose)))
+        writes = _overlap(products, _products(brief.task, inputs, {*brief.outputs} - {*inputs}))
+        listed = ", ".join(re.findall(r"\(text: ([^)]*)\)", shot.files)).split(", ")
+        does = _overlap(_operations(shot.task, listed, cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
-        return settings.same_files_bonus * (2 * reads + writes) / 3 + settings.same_cues_bonus * does + reasons_alike
+        files = settings.same_files_bonus * (2 * reads + writes) / 3
+        words = settings.same_words_bonus * _overlap(terms(gist_of(shot)), said)
+        calls = len(tools & {*_with_tools(shot).tools}) / 2
+        return files + settings.same_cues_bonus * does + words + calls + reasons_alike
 
     def _nearest(self, brief: Brief) -> list[tuple[float, OneShot]]:
         settings = self._config.memory
-        query = gist(brief.task, brief.named, brief.fields, brief.categories)
-        hits = self._catalogue.search("one-shots", query, settings.candidates)
+        hits = self._catalogue.search("one-shots", _query(brief), settings.candidates)
         near = (hit for hit in hits if hit.similarity >= settings.min_similarity)
         return [(hit.similarity, shot) for hit in near if (shot := self._shelf.get(hit.id))]
+
+
+def _query(brief: Brief) -> str:
+    return gist(brief.task, brief.named, brief.fields, brief.categories)
 
 
 def _can_run(shot: OneShot, tools: Set[str]) -> bool:
@@ -132,19 +140,28 @@ def _footprint(task: str, preview: str) -> tuple[Set[str], Set[str]]:
     """The kinds of file that a one-shot reads, and its products."""
     named = wording.mentions(task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{preview}")
     shown = set(re.findall(r"^(\S+): ", preview, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
-    shown -= {mention.text for mention in named if mention.role == "output"}
-    return _kinds(shown, preview), _products(task, {mention.text for mention in named} - shown)
+    return _kinds(shown, preview), _products(task, shown, {mention.text for mention in named} - shown)
 
 
 def _kinds(paths: Collection[str], preview: str) -> set[str]:
     """What the files are, and what a program must know to find the table in them."""
     traits = {"table": "holds a table" in preview, "sheets": '; sheet "' in preview, "several": len(paths) > 1}
+    traits["log"] = any(path.lower().endswith(".log") for path in paths)
     return {*map(kind_of, paths), *(trait for trait, holds in traits.items() if holds)}
 
 
-def _products(task: str, outputs: Collection[str]) -> set[str]:
-    """Shown only programs that write, the model forgets to answer as well."""
-    return {*map(kind_of, outputs), *(["answer"] if wording.asks(task) and (outputs or wording.acts(task)) else [])}
+def _products(task: str, inputs: Collection[str], outputs: Collection[str]) -> set[str]:
+    """Empty for a plain question. Shown only programs that write, the model forgets to answer as well."""
+    acts = wording.acts(task)
+    answers = wording.asks(task) and bool(outputs or acts)
+    return {*map(kind_of, outputs), *["answer"] * answers} or {*["edit"] * (acts and bool(inputs))}
+
+
+def _operations(task: str, values: Sequence[str], cues: Sequence[Cue]) -> set[str]:
+    """To name one of a column's values is to filter by it."""
+    said = f" {' '.join(wording.words(task))} "
+    filters = any(f" {value.lower()} " in said for value in values if value.lower() not in wording.GRAMMAR)
+    return {*(cue.name for cue in cues_in(task, cues)), *["filter"] * filters}
 
 
 def _dating(task: str, preview: str) -> str:

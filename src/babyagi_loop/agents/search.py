@@ -34,7 +34,9 @@ class Search:
         self._settings = config.execution
         plain = self._settings.word_problems if self._brief.is_word_problem else self._settings.chores
         self._sampling = self._settings.tool_tasks if prompt.tools else plain
-        self._prose = conversation.is_prose(self._brief.task)
+        # "Summarise sales.csv by region into out.csv" has the verb of prose, and wants a calculation.
+        tabulates = self._brief.fields and self._brief.outputs and not prompt.tools
+        self._prose = conversation.is_prose(self._brief.task) and not tabulates
         self._candidates: list[Candidate] = []
         self._orders: list[_Order] = []
 

@@ -11,6 +11,7 @@ SUFFIXES = frozenset(
     "yml zip".split()
 )
 GRAMMAR = frozenset(
+    "across anybody anyone anything everybody everyone everything "
     "a about above after all also am an and any are as at be been before being below between both but by can "
     "could did do does each every few for from had has have he her here hers him his how i if in inside into is "
     "it its just me more most much many my no not now of off on once one only or other our out over own per "
@@ -37,13 +38,19 @@ _NOT_DIRECTED = re.compile(
     rf"(?:i|we|is|are|was)\b[\w' ]*\w+ed\b.*\b(?:as|to))\s+{_FILLER}$",
     re.IGNORECASE,
 )
-_OPTIONAL = re.compile(r"\b(?:if|unless|whether|exists?|is there|e\.g|such as|like|for example)\b", re.I)
+_ORDERED = re.compile(
+    rf"\b(?:write|create|make|generate|produce|build|start|give me|(?:want|need|like|save) an?)\s+{_FILLER}\(?$", re.I
+)
+_HOLDING = r"\)?(?::| (?:that|which|with|of|containing|holding|listing|showing)) "
+_DESCRIBED = re.compile(rf"{_HOLDING}.*\w\.[a-z]", re.IGNORECASE)
+_FILLED_FROM = re.compile(rf"{_HOLDING}(?:(?! and | then )[\w '-])+ in ", re.IGNORECASE)
+_OPTIONAL = re.compile(r"\b(?:if|unless|whether|exists?|is there|e\.g|such as|(?<!d )like|for example)\b", re.I)
 _EXCLUDED = re.compile(
     r"\b(?:except|ignor\w+|skip\w*|not|never|don'?t|without|but|besides|exclud\w+|leave|keep|(?:text|word|line|string)$)\b",
     re.I,
 )
 _TELL = re.compile(
-    r"\b(?:(?:tell|show|give) me(?! \S+\.\w)|let me know|say|print|report (?:the|how|back))\b|"
+    r"\b(?:(?:tell|show|give) me(?! \S+\.\w)|let me know|say|(?<!pretty.)print|report (?:the|their|its|how|back))\b|"
     r"(?:^|[.?!,;]\s+|\b(?:then|and) )(?:what|whats|which|who|when|how)\b",
     re.IGNORECASE,
 )
@@ -51,7 +58,8 @@ _ACTION = re.compile(
     rf"\b(?:{_PRODUCE}|append|add(?! up)|delet\w+|remov\w+|renam\w+|mov\w+|cop(?:y|ies)|convert|replac\w+|set|chang\w+|"
     r"updat\w+|edit|fix|sort|clean|tidy|organi[sz]e|split|merg\w+|combine|extract|unzip|unpack|zip|pack|compress|"
     r"archive|draw|plot|chart|graph|resiz\w+|rotate|crop|shrink|scale|insert|fill|drop|rid|clear|erase|strip|trim|turn|"
-    r"back ?up|improve|rewrite|dedup\w*|increase|raise|prefix|flatten|download)\b",
+    r"back ?up|improve|rewrite|dedup\w*|increase|raise|prefix|flatten|download|"
+    r"empty the|pretty.print|indent|mark all)\b",
     re.IGNORECASE,
 )
 MEASURE = re.compile(
@@ -128,9 +136,11 @@ def mentions(task: str, exists: Callable[[str], bool]) -> list[Mention]:
                 break
         begin = max((end.end() for end in _CLAUSE_END.finditer(task, 0, start)), default=0)
         end = _CLAUSE_END.search(task, token.end() - 1)
-        lead, rest = task[begin:start], task[token.end() : end.end() if end else None]
+        lead, rest = task[begin:start], task[token.end() - token[0].endswith(":") : end.end() if end else None]
         listed = found and re.fullmatch(r"(?: folder)?(?: ?\(.*\)| with .*)?(?:,|,? and|,? or) ", task[last_end:start])
         role = found[-1].role if listed else _role(lead, rest, first=not found)
+        if role == "either" and found and found[-1].role == "output" and _FILLED_FROM.fullmatch(task[last_end:start]):
+            role = "input"
         optional = bool(_OPTIONAL.search(lead + rest) or _EXCLUDED.search(" ".join(before)))
         name, last_end = name.rstrip("/") or "/", token.start() + len(token[0].rstrip(".?!:"))
         if name not in (mention.text for mention in found):
@@ -172,10 +182,14 @@ def _role(lead: str, rest: str, first: bool) -> Role:
     if _DIRECTED.search(lead) and not _NOT_DIRECTED.search(lead):
         return "output"
     # In "write the names in a.txt to b.txt", the later output shows that a.txt is an input.
-    feeds = first and re.search(
-        rf"\b(?:to|into|as|in|name)\s+{_FILLER}(?:(?:called|named)\s+)?\S+\.\w", rest, re.IGNORECASE
-    )
-    if feeds or re.search(rf"\b(?:of|from|using|across|between)\s+(?:all\s+)?{_FILLER}$", lead, re.IGNORECASE):
+    later = re.findall(rf"\b(to|into|as|in|name)\s+{_FILLER}(?:(?:called|named)\s+)?\S+\.\w", rest, re.IGNORECASE)
+    # But in "make a.txt with the names in b.txt" the later file is where its contents come from.
+    described = (_ORDERED.search(lead) and _DESCRIBED.match(rest)) or re.match(r" should (?:contain|hold|list)", rest)
+    if described and {*later} <= {"in"}:
+        return "output"
+    if (first and later) or re.search(
+        rf"\b(?:of|from|using|across|between)\s+(?:all\s+)?{_FILLER}$", lead, re.IGNORECASE
+    ):
         return "input"
     if re.search(rf"\b(?:{_PRODUCE})\s*:?\s*{_FILLER}$", lead, re.IGNORECASE):
         return "output"

@@ -74,7 +74,7 @@ def write_text(path: str | Path, text: object) -> None:
 
 
 def write_lines(path: str | Path, lines: Iterable[object]) -> None:
-    if hasattr(lines, "columns") or isinstance(lines, Mapping):
+    if hasattr(lines, "columns") or (isinstance(lines, Mapping) and any(v is not None for v in lines.values())):
         raise TypeError("write_lines takes a list; use write_table for a table")
     items = lines if isinstance(lines, Iterable) and not isinstance(lines, str) else [lines]
     write_text(path, "".join(f"{str(item).removesuffix(chr(10))}\n" for item in items))

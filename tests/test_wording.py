@@ -1,0 +1,80 @@
+"""Requests as different people word them: the right program is accepted, and a fitting example is shown."""
+
+import pytest
+
+from tests.scripting import never, py
+from tests.starter_files import lay_out
+
+ROWS = 'len(read_table("trips.csv"))'
+
+
+@pytest.fixture(autouse=True)
+def _files(work):
+    lay_out(work)
+
+
+@pytest.mark.parametrize(
+    "objective",
+    [
+        "Write a file n.txt that holds the number of rows in trips.csv",
+        "Create n.txt with the number of rows in trips.csv",
+        "I'd like a file n.txt with the number of rows in trips.csv",
+        "Give me n.txt: the number of rows of trips.csv",
+        "n.txt should contain the number of rows of trips.csv",
+        "Write a summary of how many rows trips.csv has to n.txt",
+    ],
+)
+def test_an_output_may_be_named_before_its_source_which_must_exist(make_agent, work, objective):
+    assert make_agent(py(f'write_text("n.txt", {ROWS})')).run(objective).status == "done"
+    assert (work / "n.txt").read_text() == "6"
+    refused = make_agent(never).run(objective.replace("trips", "absent"))
+    assert refused.status == "failed" and "absent.csv is not in the workspace" in refused.reason
+
+
+@pytest.mark.parametrize(
+    ("objective", "code"),
+    [
+        ("According to trips.csv, how many rows are there?", f"print({ROWS})"),
+        ("Sum everything in the units column of parts.csv", 'print(read_table("parts.csv")["units"].sum())'),
+        (
+            "What is the average response time in clicks.jsonl?",
+            'print(mean(c["ms"] for c in read_json("clicks.jsonl")))',
+        ),
+        ("Pretty-print rooms.json into nice.json", 'write_json("nice.json", read_json("rooms.json"))'),
+        ("Pull x.txt out of bundle.zip", 'ZipFile("bundle.zip").extract("x.txt")'),
+        ("Empty the drafts folder", 'for file in list_files("drafts"):\n    file.unlink()'),
+        ("When is 90 days after 2024-03-05?", "print(date(2024, 3, 5) + timedelta(days=90))"),
+        (
+            "Save trips.csv with only the Lyon rows in l.csv",
+            'df = read_table("trips.csv")\nwrite_table("l.csv", df[df["city"] == "Lyon"])',
+        ),
+        (
+            "Give trips.csv a tip column worth 10% of the fare. Output: t.csv",
+            'df = read_table("trips.csv")\nwrite_table("t.csv", df.assign(tip=df["fare"] * 0.1))',
+        ),
+        (
+            "Save fruit.txt without repeats as once.txt",
+            'write_lines("once.txt", dict.fromkeys(read_lines("fruit.txt")))',
+        ),
+    ],
+)
+def test_a_right_program_is_confirmed_with_no_tool_on_offer(make_agent, objective, code):
+    agent = make_agent(py(code))
+    result = agent.run(objective)
+    assert result.status == "done", result.reason
+    assert not any(tool in prompt for prompt in agent.model.prompts for tool in ("ask_model", "wikipedia"))
+
+
+@pytest.mark.parametrize(
+    ("objective", "starter"),
+    [
+        ("How many numbers between 1 and 500 are divisible by both 4 and 6?", "maths-range-count"),
+        ("trips.csv: average fare for Lyon, two decimals please", "table-average-where"),
+        ("Update parts.csv so the gear costs 8", "table-set-where"),
+        ("Who is the oldest pet in pets.json?", "json-top"),
+    ],
+)
+def test_an_example_of_the_same_operation_is_among_the_first_two(make_agent, objective, starter):
+    recalled = []
+    make_agent("No.", on_event=lambda event: recalled.extend(getattr(event, "similarities", ()))).run(objective)
+    assert f"starter/{starter}" in recalled[:2]
