@@ -23,6 +23,9 @@ TEXTS = {
     f"meter/{date.today()}.csv": "room,kwh\nhall,4\n",
     "meter/2025-06-02.csv": "room,kwh\nhall,9\n",
     "ledger.csv": "day,total\n2025-06-02,5\n",
+    "tanks.csv": "tank,level,limit\nnorth,70,60\nsouth,20,50\neast,45,40\n",
+    "moves.csv": "way,crates\nin,30\nout,12\nin,5\nout,9\n",
+    "hires.csv": "bike,start,end\nred,2025-03-01,2025-03-04\nblue,2025-03-08,2025-03-18\n",
     "reviews.txt": "Lovely bread.\nThe queue was awful.\n",
     "labels.py": 'TITLE = "pick a file"\nHINT = "it must be small"\n',
     "pets.json": '{"pets": [{"name": "Rex", "age": 7, "chipped": true}, {"name": "Mia", "age": 2, "chipped": false},'
@@ -30,9 +33,18 @@ TEXTS = {
     "rooms.json": '[{"room": "hall", "seats": 80, "wing": "A"}, {"room": "lab", "seats": 12, "wing": "B"},'
     ' {"room": "den", "seats": 6, "wing": "A"}]',
     "config.json": '{"port": 80, "log": {"level": "info"}}',
+    "prices.json": '{"tea": 3, "bun": 2, "pie": 6}',
+    "teams.json": '[{"team": "red", "players": [{"name": "Al", "goals": 3}, {"name": "Bo", "goals": 1}]},'
+    ' {"team": "blue", "players": [{"name": "Cy", "goals": 2}]}]',
+    "app.ini": "[mail]\nretries = 2\n\n[cache]\nretries = 5\n",
+    "site.toml": '[owner]\ncity = "Lyon"\n',
     "clicks.jsonl": '{"page": "home", "ms": 40}\n{"page": "help", "ms": 90}\n{"page": "home", "ms": 20}\n',
     "sync.log": "Mon OK alpha\nMon TIMEOUT beta\nTue TIMEOUT beta\nTue TIMEOUT alpha\nWed OK beta\n",
     "hits.log": '10.0.0.1 "GET /a" 200 512\n10.0.0.2 "GET /b" 503 0\n10.0.0.1 "GET /c" 200 64\n',
+    "build.log": "2025-03-01 09:15:02 INFO linked in 40s\n2025-03-01 14:05:10 FATAL disk full after 95s\n"
+    "2025-03-02 14:30:44 FATAL cache lost after 15s\n",
+    "script.txt": "Ann: good morning\nBo: hello\nAnn: tea?\n",
+    "packing.md": "# Trip\n\n- [x] boots\n- [ ] map\n- [ ] torch\n\n## Food\n\n- [x] bread\n",
     "poem.txt": "The wind, the rain.\nThe night is long.\nRain again!\n",
     "fruit.txt": "pear\nfig\napple\nfig\nbanana\n",
     "basket.txt": "fig\nplum\npear\n",
@@ -42,6 +54,7 @@ TEXTS = {
     "rates.html": "<table><tr><th>hotel</th><th>rate</th></tr><tr><td>Astor</td><td>140</td></tr>"
     "<tr><td>Bellevue</td><td>95</td></tr></table>",
     "feed.xml": "<feed><entry><title>One</title></entry><entry><title>Two</title></entry></feed>",
+    "crates.xml": '<crates><crate id="a"><kg>4</kg></crate><crate id="b"><kg>9</kg></crate></crates>',
     "drafts/a.txt": "first draft\n",
     "drafts/b.txt": "second draft, about tides\nand more\n",
     "drafts/c.bak": "old\n",
@@ -69,6 +82,12 @@ def lay_out(folder):
         database.execute("CREATE TABLE films (title TEXT, genre TEXT, minutes INTEGER)")
         films = [("Arc", "drama", 130), ("Bay", "comedy", 88), ("Cove", "drama", 104)]
         database.executemany("INSERT INTO films VALUES (?, ?, ?)", films)
+    with closing(sqlite3.connect(folder / "farm.db")) as database, database:
+        database.execute("CREATE TABLE fields (id INTEGER, name TEXT)")
+        database.execute("CREATE TABLE harvests (field_id INTEGER, day TEXT, tonnes INTEGER)")
+        database.executemany("INSERT INTO fields VALUES (?, ?)", [(1, "Brook"), (2, "Hill")])
+        harvests = [(1, "2025-07-03", 4), (2, "2025-08-11", 9), (1, "2025-08-20", 2)]
+        database.executemany("INSERT INTO harvests VALUES (?, ?, ?)", harvests)
     with zipfile.ZipFile(folder / "bundle.zip", "w") as archive:
         archive.writestr("x.txt", "ex\n")
         archive.writestr("y.txt", "why\n")

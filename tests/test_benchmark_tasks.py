@@ -16,7 +16,7 @@ from benchmarks.chores import NAMES, build
 from benchmarks.grading import is_right, lay_out, load
 
 SEEDS = (0, 1, 2)
-each_half = pytest.mark.parametrize("name", NAMES)
+each_set = pytest.mark.parametrize("name", NAMES)
 
 
 def task_with(expect, objective="Do it", files=None):
@@ -141,12 +141,12 @@ def test_a_line_that_is_no_task_is_named(tmp_path, line):
         load(tmp_path / "tasks")
 
 
-def test_an_unknown_half_is_refused_with_the_choices():
+def test_an_unknown_set_is_refused_with_the_choices():
     with pytest.raises(SetupError, match="tuning or held-out"):
         build("other")
 
 
-@each_half
+@pytest.mark.parametrize("name", ["tuning", "held-out"])
 def test_each_half_has_the_same_mix_of_kinds(name):
     kinds = Counter(task_id.split("/")[0] for task_id in ids(built(name, 0)))
     assert kinds == {"compute": 4, "ask": 11, "make": 9, "steps": 5, "messy": 4, "refuse": 3}
@@ -155,10 +155,10 @@ def test_each_half_has_the_same_mix_of_kinds(name):
 @pytest.mark.parametrize("field", ["id", "objective"])
 def test_no_two_chores_are_alike(field):
     distinct = len({task[field] for name in NAMES for task in built(name, 0)})
-    assert distinct == 72
+    assert distinct == 84
 
 
-@each_half
+@each_set
 @pytest.mark.parametrize("seed", SEEDS[1:])
 def test_another_seed_keeps_the_objectives_and_changes_data_and_answers(name, seed):
     pairs = list(zip(built(name, 0), built(name, seed), strict=True))
@@ -168,13 +168,14 @@ def test_another_seed_keeps_the_objectives_and_changes_data_and_answers(name, se
         a
         for a, b in pairs
         if a["expect"] == b["expect"]
-        and not a["id"].startswith(("compute/", "refuse/"))
+        and a["files"]
+        and not a["id"].startswith("refuse/")
         and list(a["expect"].get("files", {}).values()) != [{"png": True}]
     )
     assert (reworded, same_data, same_answer) == ([], [], [])
 
 
-@each_half
+@each_set
 @pytest.mark.parametrize("seed", SEEDS)
 def test_doing_nothing_or_repeating_the_objective_is_wrong(tmp_path, name, seed):
     passed = []
@@ -186,7 +187,7 @@ def test_doing_nothing_or_repeating_the_objective_is_wrong(tmp_path, name, seed)
     assert passed == []
 
 
-@each_half
+@each_set
 def test_the_command_prints_the_same_tasks_in_another_process(tmp_path, name):
     command = [sys.executable, "-m", "benchmarks.chores", name, "--seed", "1"]
     with (tmp_path / "tasks").open("w") as output:

@@ -1,4 +1,4 @@
-"""Print one half of the chores as JSON lines."""
+"""Print one set of the chores as JSON lines."""
 
 import argparse
 import json

@@ -46,6 +46,7 @@ _PRESENT = {*dir(builtins), "__file__", *_GIVEN}
 _IMPORT = re.compile(r"^(?:from [\w.]+ )?import (\w+(?:, \w+)*)\n+", re.MULTILINE)
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel|table)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
 _SAME_TARGET = re.compile(r"^(\w+\[.+?\] = ).*\n(?:\1.*\n){3}\Z", re.MULTILINE)
+_SQL = re.compile(r"\b(?:AVG|COUNT|DESC|DISTINCT|GROUP|JOIN|MAX|MIN|ORDER|SUM|WHERE)\b")
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
 
 
@@ -130,7 +131,7 @@ class Reading:
     computes: bool
     """Whether it does anything but put out literals."""
     skeleton: str
-    """Equal for programs that differ only in literals and variable names."""
+    """Equal for programs that differ only in literals and variable names. The keywords of a query are no literal."""
 
 
 @lru_cache(256)
@@ -147,13 +148,15 @@ def read(code: str) -> Reading:
     constants = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in labels]
     shape = (node.attr if isinstance(node, ast.Attribute) else type(node).__name__ for node in nodes)
     calls = (node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name))
+    strings = tuple(value for value in constants if isinstance(value, str))
+    keywords = (word for text in strings if text.startswith("SELECT ") for word in _SQL.findall(text))
     return Reading(
         text=ast.unparse(tree),
-        strings=tuple(value for value in constants if isinstance(value, str)),
+        strings=strings,
         labels=tuple(str(label.value) for label in labels),
         numbers=tuple(v for v in constants if type(v) in (int, float) and abs(v) < sys.float_info.max),  # type: ignore[misc,arg-type]
         computes=any(map(_computes, nodes)),
-        skeleton=" ".join([*shape, *calls]),
+        skeleton=" ".join([*shape, *calls, *keywords]),
     )
 
 
