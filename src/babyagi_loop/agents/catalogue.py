@@ -121,9 +121,13 @@ def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
 
 
 def gist_of(shot: OneShot) -> str:
-    """The data's words are those that both the program and the preview hold."""
     named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
-    listed = " ".join(re.findall(r"\(text: ([^)]*)\)", shot.files))
-    fields = re.findall(r'(\w+) \(|"(\w+)":', shot.files)
-    values = [text for text in programs.read(shot.code).strings if wording.says(listed, text)]
-    return gist(shot.task, [mention.text for mention in named], map("".join, fields), values)
+    fields = re.findall(r'(\w+) ?\(|"(\w+)":', shot.files)
+    return gist(shot.task, [mention.text for mention in named], map("".join, fields), values_of(shot))
+
+
+def values_of(shot: OneShot) -> list[str]:
+    """The data's values that a program picks rows by: those that it compares with, and those that its preview lists."""
+    reading, listed = programs.read(shot.code), " ".join(re.findall(r"\(text: ([^)]*)\)", shot.files))
+    compared = re.findall(r"(?:[=!]=|\b(?:WHERE|AND) \S+ =) '([^']+)'", reading.text) if shot.files else []
+    return [*compared, *(text for text in reading.strings if wording.says(listed, text))]

@@ -8,7 +8,8 @@ from . import wording
 
 _KINDS = {
     "table": "csv tsv xlsx xls ods",
-    "text": "txt log md rst dat ini cfg conf py",
+    "text": "txt log md rst dat py",
+    "settings": "ini cfg conf toml yaml yml",
     "JSON": "json jsonl ndjson",
     "database": "db sqlite sqlite3",
     "archive": "zip tar gz tgz",
@@ -46,7 +47,7 @@ def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterabl
         # Or one about goats would be nearer to a table of goats than to one about pens.
         return " ".join(f"Arithmetic word problem, solved step by step. {task}".split())
     # Any one number will do in place of the task's own.
-    task = re.sub(r"\d+(?:[.,]\d+)*", "5", _LITERAL.sub("value", task))
+    task = re.sub(r"\d+(?:[.,]\d+)*", "5", _LITERAL.sub("value", task) if paths else task)
     return " ".join(re.sub(r"\b(column|value)(?:[ -]\1)+\b", r"\1", task).split())
 
 

@@ -13,7 +13,7 @@ from ..records import Task
 from . import programs, wording
 from .active import ActiveRun
 from .brief import Brief
-from .catalogue import STORED, Catalogue, gist_of
+from .catalogue import STORED, Catalogue, gist_of, values_of
 from .config import Configuration, Cue
 from .doubts import cues_in
 from .gist import gist, kind_of, terms
@@ -106,8 +106,7 @@ class MemoryAgent:
         kinds, products = _footprint(shot.task, shot.files)
         reads = _overlap(kinds, _kinds(inputs, brief.preview))
         writes = _overlap(products, _products(brief.task, inputs, {*brief.outputs} - {*inputs}))
-        listed = ", ".join(re.findall(r"\(text: ([^)]*)\)", shot.files)).split(", ")
-        does = _overlap(_operations(shot.task, listed, cues), _operations(brief.prose, brief.categories, cues))
+        does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
         files = settings.same_files_bonus * (2 * reads + writes) / 3
         words = settings.same_words_bonus * _overlap(terms(gist_of(shot)), said)
@@ -139,13 +138,15 @@ def _with_tools(shot: OneShot) -> OneShot:
 def _footprint(task: str, preview: str) -> tuple[Set[str], Set[str]]:
     """The kinds of file that a one-shot reads, and its products."""
     named = wording.mentions(task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{preview}")
-    shown = set(re.findall(r"^(\S+): ", preview, re.MULTILINE)) or {m.text for m in named if m.role == "input"}
+    shown = set(re.findall(r"^(\S+\.\w+|\S+(?=: folder)): ", preview, re.MULTILINE))
+    shown = shown or {mention.text for mention in named if mention.role == "input"}
     return _kinds(shown, preview), _products(task, shown, {mention.text for mention in named} - shown)
 
 
 def _kinds(paths: Collection[str], preview: str) -> set[str]:
     """What the files are, and what a program must know to find the table in them."""
     traits = {"table": "holds a table" in preview, "sheets": '; sheet "' in preview, "several": len(paths) > 1}
+    traits["object"] = "JSON: {" in preview
     traits["log"] = any(path.lower().endswith(".log") for path in paths)
     return {*map(kind_of, paths), *(trait for trait, holds in traits.items() if holds)}
 
