@@ -42,6 +42,12 @@ def test_an_output_may_be_named_before_its_source_which_must_exist(make_agent, w
         ),
         ("Pretty-print rooms.json into nice.json", 'write_json("nice.json", read_json("rooms.json"))'),
         ("Pull x.txt out of bundle.zip", 'ZipFile("bundle.zip").extract("x.txt")'),
+        (
+            "According to app.ini, how many retries does mail have?",
+            'print(int(read_lines("app.ini")[1].split()[-1]) * 1)',
+        ),
+        ("A coat costs 80 before 21% tax. What is the price?", "print(80 * 1.21)"),
+        ("On average, how many days is a loan in loans.csv?", 'print(read_table("loans.csv")["days"].mean())'),
         ("Empty the drafts folder", 'for file in list_files("drafts"):\n    file.unlink()'),
         ("When is 90 days after 2024-03-05?", "print(date(2024, 3, 5) + timedelta(days=90))"),
         (
@@ -72,9 +78,17 @@ def test_a_right_program_is_confirmed_with_no_tool_on_offer(make_agent, objectiv
         ("trips.csv: average fare for Lyon, two decimals please", "table-average-where"),
         ("Update parts.csv so the gear costs 8", "table-set-where"),
         ("Who is the oldest pet in pets.json?", "json-top"),
+        ("mean seats in rooms.json", "json-list-average"),
+        ("how many drama films are in cinema.db", "sqlite-count-where"),
+        ("In farm.db, which field has produced the most across all harvests?", "sqlite-join-top"),
     ],
 )
 def test_an_example_of_the_same_operation_is_among_the_first_two(make_agent, objective, starter):
     recalled = []
     make_agent("No.", on_event=lambda event: recalled.extend(getattr(event, "similarities", ()))).run(objective)
     assert f"starter/{starter}" in recalled[:2]
+
+
+def test_the_place_to_unpack_into_must_be_used(make_agent):
+    result = make_agent(py('ZipFile("bundle.zip").extractall()')).run("unzip bundle.zip into raw")
+    assert result.status == "failed" and "must write raw" in result.reason

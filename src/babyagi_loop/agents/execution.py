@@ -11,7 +11,7 @@ from ..memory.oneshots import OneShot
 from ..models.protocol import Model
 from ..records import Task
 from ..sandbox import ToolError
-from . import absence, conversation, guards, hints, replies, research, wording
+from . import absence, conversation, guards, handover, hints, replies, research, wording
 from .active import ActiveRun, Solution
 from .brief import Brief, prepare
 from .config import Configuration
@@ -74,7 +74,7 @@ class ExecutionAgent:
             brief,
             run.today,
             self._goal(task),
-            self._memory.relevant_results(task, run.results),
+            self._memory.relevant_results(task, handover.results(task, brief, run.results)),
             tools={name: self._runner.toolbox.describe(name) for name in tools},
             images=images,
             persona=run.settings.persona,
@@ -117,9 +117,10 @@ class ExecutionAgent:
 
     def _brief(self, task: Task) -> Brief:
         run = self._run
+        carried = handover.files(task.text, run.results, run.view) or run.attached
         if task.text == run.objective and (subject := conversation.subject_of(task.text, run.history)):
-            return replace(prepare(f"{subject}\n{task.text}", run.view, self._carried()), follow_up=task.text)
-        return prepare(task.text, run.view, self._carried())
+            return replace(prepare(f"{subject}\n{task.text}", run.view, carried), follow_up=task.text)
+        return prepare(task.text, run.view, carried)
 
     def _absent(self, brief: Brief) -> Fault | None:
         settings = self._config.execution
@@ -128,13 +129,6 @@ class ExecutionAgent:
         return absence.absent_file(brief) or absence.absent_field(
             brief, self._memory.similarities, settings.synonym_similarity
         )
-
-    def _carried(self) -> list[str]:
-        """What the last step wrote, or else what it read."""
-        for task in reversed(self._run.results):
-            if paths := [*task.changed_files, *(task.program.guards if task.program else ())]:
-                return paths[:3]
-        return self._run.attached
 
     def _tools(self, task: Task, brief: Brief, pinned: OneShot | None) -> list[str]:
         toolbox = self._runner.toolbox

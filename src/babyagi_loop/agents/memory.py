@@ -104,7 +104,7 @@ class MemoryAgent:
         settings, cues = self._config.memory, self._config.execution.cues
         inputs = [item.path for item in brief.inputs]
         kinds, products = _footprint(shot.task, shot.files)
-        reads = _overlap(kinds, _kinds(inputs, brief.preview))
+        reads = _overlap(kinds, _kinds(brief.prose, inputs, brief.preview))
         writes = _overlap(products, _products(brief.task, inputs, {*brief.outputs} - {*inputs}))
         does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
@@ -140,13 +140,14 @@ def _footprint(task: str, preview: str) -> tuple[Set[str], Set[str]]:
     named = wording.mentions(task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{preview}")
     shown = set(re.findall(r"^(\S+\.\w+|\S+(?=: folder)): ", preview, re.MULTILINE))
     shown = shown or {mention.text for mention in named if mention.role == "input"}
-    return _kinds(shown, preview), _products(task, shown, {mention.text for mention in named} - shown)
+    return _kinds(task, shown, preview), _products(task, shown, {mention.text for mention in named} - shown)
 
 
-def _kinds(paths: Collection[str], preview: str) -> set[str]:
+def _kinds(task: str, paths: Collection[str], preview: str) -> set[str]:
     """What the files are, and what a program must know to find the table in them."""
     traits = {"table": "holds a table" in preview, "sheets": '; sheet "' in preview, "several": len(paths) > 1}
     traits["object"] = "JSON: {" in preview
+    traits["join"] = sum(wording.says(task, table) for table in re.findall(r"(?:tables|\),) (\w+)\(", preview)) > 1
     traits["log"] = any(path.lower().endswith(".log") for path in paths)
     return {*map(kind_of, paths), *(trait for trait, holds in traits.items() if holds)}
 

@@ -167,6 +167,8 @@ def _is_folder(name: str, before: list[str], after: str, exists: Callable[[str],
     lead = " ".join(before).lower()
     if after.lower() in ("folder", "directory", "dir", "subfolder"):
         return True
+    if re.search(r"\b(?:unzip|unpack|untar|extract) \S+\.(?:zip|tar|t?gz) (?:in)?to$", lead):
+        return True
     if re.search(r"\b(?:sub)?(?:folder|directory)(?: called| named)$", lead):
         return True
     if re.search(r"\b(?:the|new|a|in|to|into|from) (?:sub)?(?:folder|directory)$", lead):
