@@ -147,6 +147,7 @@ def test_the_homes_prompts_and_agent_files_drive_the_run(make_agent, new_home):
 @pytest.mark.parametrize(
     ("written", "mended"),
     [
+        ('print(read_excel("a.xlsx", "May"))', 'print(read_table("a.xlsx", "May"))'),
         ("Counter('aab')['a']", "from collections import Counter\nprint(Counter('aab')['a'])"),
         ("total = 1 + 2", "total = 1 + 2\nprint(total)"),
         ("print(pd.read_csv('a.csv'))", "print(read_table('a.csv'))"),

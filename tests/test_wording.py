@@ -92,3 +92,29 @@ def test_an_example_of_the_same_operation_is_among_the_first_two(make_agent, obj
 def test_the_place_to_unpack_into_must_be_used(make_agent):
     result = make_agent(py('ZipFile("bundle.zip").extractall()')).run("unzip bundle.zip into raw")
     assert result.status == "failed" and "must write raw" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("objective", "code", "doubt"),
+    [
+        ("What is the largest number in values.txt?", 'print(max(read_lines("values.txt")))', 'not text such as "8"'),
+        ("Sort values.txt into up.txt", 'write_lines("up.txt", sorted(read_lines("values.txt")))', "not text"),
+        (
+            "Which wing has the most entries in rooms.json?",
+            'print(max(read_json("rooms.json"), key=lambda room: room["wing"])["wing"])',
+            "not text",
+        ),
+        (
+            "Which part is the most common in parts.csv?",
+            'print(read_table("parts.csv")["part"].value_counts().idxmax())',
+            "Each value occurs once",
+        ),
+        ("What comes first alphabetically in fruit.txt?", 'print(min(read_lines("fruit.txt")))', ""),
+        ("What is the latest day in visits.csv?", 'print(max(read_table("visits.csv")["day"]))', ""),
+        ("Sort fruit.txt into up.txt", 'write_lines("up.txt", sorted(read_lines("fruit.txt")))', ""),
+        ("Show the range of fare in trips.csv", 'print(read_table("trips.csv")["fare"].agg([min, max])["max"])', ""),
+    ],
+)
+def test_a_ranking_by_the_alphabet_or_among_equals_is_doubted(make_agent, objective, code, doubt):
+    result = make_agent(py(code)).run(objective)
+    assert result.status == ("unconfirmed" if doubt else "done") and doubt in result.reason

@@ -123,7 +123,7 @@ def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
 def gist_of(shot: OneShot) -> str:
     named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
     fields = re.findall(r'(\w+) ?\(|"(\w+)":', shot.files)
-    return gist(shot.task, [mention.text for mention in named], map("".join, fields), values_of(shot))
+    return gist(shot.task, [mention.text for mention in named], map("".join, fields), values_of(shot), shot.files)
 
 
 def values_of(shot: OneShot) -> list[str]:

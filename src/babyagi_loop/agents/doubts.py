@@ -24,6 +24,9 @@ _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much)\b|\bwhat(?:'s|s| is| was) the (?:total|sum|average|mean|median)\b", re.I
 )
 _WANTS_NAME = re.compile(r"\b(?:which|who)\b", re.IGNORECASE)
+_WANTS_NUMBERED = re.compile(
+    r"which (?:\w+ )?(?:year|month|week|day|date|hour|id|number|order|page|line|row|port|code|status|age)", re.I
+)
 _WANTS_ONE = re.compile(r"\bwhat(?:'s|s| is| was) the (?:\w+[ -])?(?:\w+est|most|least)\b", re.IGNORECASE)
 _WANTS_SEVERAL = re.compile(
     r"\b(?:each|per|every|by|list|top|and|show|print|breakdown|(?:which|who)\b.*\b(?:all|are|were|have))\b", re.I
@@ -39,6 +42,7 @@ def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequen
         *_left_out(replace(brief, task=brief.follow_up or brief.task), reading, cues),
         *_off_by_one(brief, reading),
         *_put_in(brief, trial, reading, examples),
+        *_odd_rankings(brief, trial),
         *_odd_answer(brief, trial),
         *_odd_changes(brief, trial),
     ]
@@ -135,6 +139,11 @@ def data_literal(brief: Brief, reading: programs.Reading) -> str:
     return ""
 
 
+def _odd_rankings(brief: Brief, trial: Trial) -> Iterator[Fault]:
+    if not re.search(r"alphabet|lexic|\b(?:a.to.z|a-z|as text)\b", brief.prose, re.IGNORECASE):
+        yield from (Fault(kind, subject) for kind, subject in trial.outcome.rankings.items())
+
+
 def _odd_answer(brief: Brief, trial: Trial) -> Iterator[Fault]:
     if not brief.wants_answer:
         return
@@ -145,9 +154,7 @@ def _odd_answer(brief: Brief, trial: Trial) -> Iterator[Fault]:
     if wants_number and not figures:
         yield Fault("not-a-number")
     elif wants_name and not wants_number and len(figures) == len(tokens) and (brief.inputs or "." in answer):
-        if "." in answer or not re.search(
-            r"which (?:\w+ )?(?:year|month|day|date|hour|id|number|order)", brief.prose, re.I
-        ):
+        if "." in answer or not _WANTS_NUMBERED.search(brief.prose):
             yield Fault("not-a-name")
     elif wants_one and "\n" in answer and not _WANTS_SEVERAL.search(brief.prose):
         yield Fault("too-much")

@@ -23,6 +23,8 @@ _COURTESY = re.compile(
 )
 _LITERAL = re.compile(r'"[^"]+"|(?<![A-Z] )\b(?!JSON|PDF|HTML|CSV|IP\b|URL)[A-Z]{2,}\b(?! [A-Z])')
 """A quotation, or a lone word in capitals, such as a log's level."""
+_COLLECTION = re.compile(r'(\w+s)\.\w+: (?:table|json: \[|json lines)(?!.*\b\1\b)|"(\w+s)": \[|(?:tables|\),) (\w+s)\(')
+"""What a preview calls its records. "Who has the most trips" counts rows, and "the most miles" ranks a column."""
 
 
 def kind_of(path: str) -> str:
@@ -30,7 +32,7 @@ def kind_of(path: str) -> str:
     return _BY_SUFFIX.get(suffix, "file") if suffix and "*" not in path else "folder"
 
 
-def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str]) -> str:
+def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str], preview: str) -> str:
     """ "Total fare of the vans in trips.csv" becomes "Total column of the value in table"."""
     is_story = not (paths := list(paths)) and wording.is_story(task)
     for path in sorted(paths, key=len, reverse=True):
@@ -38,8 +40,11 @@ def gist(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterabl
     masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}
     masks |= {wording.stem(word): "column" for field in fields for word in wording.words(field)}
 
+    rows = {"".join(names) for names in _COLLECTION.findall(preview.lower())}
+
     def masked(word: re.Match[str]) -> str:
-        plain = word[0].lower()
+        if (plain := word[0].lower()) in rows:
+            return "rows"
         return word[0] if plain in wording.GRAMMAR or plain.isdigit() else masks.get(wording.stem(plain), word[0])
 
     task = re.sub(r"(?<![\0\w])[^\W_]+", masked, _COURTESY.sub("", task).replace("_", " ")).replace("\0", "")

@@ -121,7 +121,7 @@ class MemoryAgent:
 
 
 def _query(brief: Brief) -> str:
-    return gist(brief.task, brief.named, brief.fields, brief.categories)
+    return gist(brief.task, brief.named, brief.fields, brief.categories, brief.preview)
 
 
 def _can_run(shot: OneShot, tools: Set[str]) -> bool:

@@ -35,9 +35,10 @@ _PROVIDERS = {
     },
 }
 _MODULES = (
-    "ast base64 calendar collections csv glob gzip hashlib itertools json math os random re shutil sqlite3 statistics"
+    "ast base64 calendar collections csv glob gzip hashlib itertools json math os random re shutil sqlite3 statistics "
+    "configparser fnmatch functools io operator string sys tarfile tempfile textwrap time tomllib zipfile"
 )
-_PROVIDERS |= {name: f"import {name}" for name in f"{_MODULES} string sys tarfile textwrap time zipfile".split()}
+_PROVIDERS |= {name: f"import {name}" for name in _MODULES.split()}
 _GIVEN = {
     *"results today state previous_answer ToolError list_files write_zip append_line".split(),
     *(f"{verb}_{kind}" for verb in ("read", "write") for kind in ("json", "lines", "table", "text")),
@@ -45,6 +46,8 @@ _GIVEN = {
 _PRESENT = {*dir(builtins), "__file__", *_GIVEN}
 _IMPORT = re.compile(r"^(?:from [\w.]+ )?import (\w+(?:, \w+)*)\n+", re.MULTILINE)
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel|table)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
+_TABLE_HELPER = re.compile(r"(?:read|write)_(?:csv|tsv|excel|xlsx|sheet)")
+"""Names that a model makes up for `read_table` and `write_table`."""
 _SAME_TARGET = re.compile(r"^(\w+\[.+?\] = ).*\n(?:\1.*\n){3}\Z", re.MULTILINE)
 _SQL = re.compile(r"\b(?:AVG|COUNT|DESC|DISTINCT|GROUP|JOIN|MAX|MIN|ORDER|SUM|WHERE)\b")
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
@@ -63,6 +66,8 @@ def mend(code: str, wants_answer: bool, tools: Collection[str] = ()) -> str:
         elif isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name):
             code += f"\nprint({last.targets[0].id})"
     code = _PLAIN_READ.sub("read_table(", code)
+    for name in filter(_TABLE_HELPER.fullmatch, _unbound(code) - {*tools}):
+        code = re.sub(rf"(?<![\w.]){name}\(", f"{name.partition('_')[0]}_table(", code)
     return "\n".join([*_missing_imports(code), code])
 
 

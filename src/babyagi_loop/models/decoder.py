@@ -10,6 +10,8 @@ from .protocol import OnText, Reply, Request
 
 STRIDE = 4
 """llama.cpp's CPU kernels multiply four rows in one pass over the weights, so spare rows are filled with drafts."""
+SURE_MATCH = 4
+"""Four rows cost two to three times one, so a lone stream guesses only after this many tokens that were seen before."""
 
 
 class _Stream:
@@ -79,7 +81,8 @@ class Decoder:
         spans = []
         for place, stream in enumerate(streams):
             share = -(-spare // (len(streams) - place))
-            guess = draft(stream.tokens, min(share, stream.request.max_tokens - stream.size - 1))
+            size = min(share, stream.request.max_tokens - stream.size - 1)
+            guess = draft(stream.tokens, size, SURE_MATCH if len(streams) == 1 else 1)
             spare -= len(guess)
             spans.append((stream, len(rows), guess))
             pending = enumerate([stream.tokens[-1], *guess], len(stream.tokens) - 1)
@@ -124,7 +127,7 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
     return next(differing, min(len(first), len(second)))
 
 
-def draft(tokens: list[int], size: int) -> list[int]:
+def draft(tokens: list[int], size: int, least: int = 1) -> list[int]:
     """What followed the last time the text ended as it does now: a program largely repeats its examples."""
     best, best_length, last = 0, 0, len(tokens) - 1
     for end in range(last - 1, -1, -1) if size > 0 else ():
@@ -133,4 +136,4 @@ def draft(tokens: list[int], size: int) -> list[int]:
             length += 1
         if length > best_length:
             best, best_length = end + 1, length
-    return tokens[best : best + size] if best_length else []
+    return tokens[best : best + size] if best_length >= least else []

@@ -52,8 +52,6 @@ class Engine:
         shape.n_ctx, shape.n_seq_max, shape.kv_unified = self.context, SEQUENCES, True
         shape.n_batch = shape.n_ubatch = BATCH
         shape.n_threads = shape.n_threads_batch = threads
-        if not loading.n_gpu_layers:
-            shape.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on a CPU
         state = llama.llama_init_from_model(model, shape)
         memory = llama.llama_get_memory(state) if state else None
         if not state or not memory:

@@ -172,7 +172,7 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         return None
     paths: dict[str, set[str]] = {"read": set(), "seen": set()}
     caught: dict[str, None] = {}
-    charts = {}
+    charts, rankings = {}, {}
     raised = ""
     state = None
     for line in report["notes"].split("\n"):
@@ -183,6 +183,8 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
                 charts[path] = _clean(digest, 64)
             case ["caught", str(text)] if len(caught) < _CAUGHT:
                 caught[_clean(text, 300)] = None
+            case ["ranking", "by-alphabet" | "all-tied" as kind, str(text)]:
+                rankings[kind] = _clean(text, 40)
             case ["state", dict(value)]:
                 with suppress(ValueError):
                     state = json.loads(state_text(value))
@@ -200,6 +202,7 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         read=frozenset(paths["read"]),
         seen=frozenset(paths["seen"]),
         caught=tuple(caught),
+        rankings=rankings,
         charts=charts,
         seconds=report["seconds"],
         state=None if error else state,

@@ -69,6 +69,8 @@ class Outcome:
     """Workspace paths that it listed ("." is the top folder) or asked the size, time or existence of."""
     caught: tuple[str, ...] = ()
     """The first few exceptions that the program's own `except` blocks handled, each as "Type: message"."""
+    rankings: Mapping[str, str] = field(default_factory=dict)
+    """For each way in which it ranked oddly, "by-alphabet" or "all-tied", one of the things ranked."""
     charts: Mapping[str, str] = field(default_factory=dict)
     """For each figure saved, by path: a digest of the plotted data, blind to titles, colours, size and bar order."""
     seconds: float = 0

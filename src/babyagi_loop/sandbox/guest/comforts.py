@@ -8,6 +8,8 @@ import json
 import os
 import sys
 
+from . import ordering
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -37,7 +39,7 @@ def install(witness: Witness) -> None:
         "matplotlib.figure": watch_charts,
         "multiprocessing.context": _multiprocessing,
         "numpy": _numpy,
-        "pandas": _pandas,
+        "pandas": lambda pandas: _pandas(pandas, witness),
         "pandas.plotting._matplotlib.core": _pandas_plotting,
     }
     sys.meta_path.insert(0, AfterImport(hooks))
@@ -75,7 +77,8 @@ def _numpy(numpy: Any) -> None:
     numpy.set_printoptions(legacy="1.25")  # [5] rather than [np.int64(5)]
 
 
-def _pandas(pandas: Any) -> None:
+def _pandas(pandas: Any, witness: Witness) -> None:
+    ordering.watch_ties(pandas.Series, witness)
     display = pandas.options.display
     display.max_columns = display.max_colwidth = None
     display.expand_frame_repr = False

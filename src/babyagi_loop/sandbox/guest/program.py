@@ -14,7 +14,7 @@ import os
 import sys
 import types
 
-from . import MB, MESSAGE_BYTES, WORKSPACE, comforts
+from . import MB, MESSAGE_BYTES, WORKSPACE, comforts, ordering
 from .conveniences import ShellError, downloader, shell, state_text
 from .limits import cause
 from .witness import Witness, describe
@@ -67,6 +67,7 @@ def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
     pid = os.getpid()
     witness = Witness(notes)
     namespace = _main_module(job, Tools(calls, replies))
+    namespace.update(ordering.functions(job["code"], witness), **namespace)
     comforts.install(witness)
     witness.install()
     gc.freeze()
