@@ -33,6 +33,8 @@ TEXTS = {
     "rooms.json": '[{"room": "hall", "seats": 80, "wing": "A"}, {"room": "lab", "seats": 12, "wing": "B"},'
     ' {"room": "den", "seats": 6, "wing": "A"}]',
     "config.json": '{"port": 80, "log": {"level": "info"}}',
+    "order.json": '{"shop": "kiosk", "items": [{"name": "tea", "cost": 3, "units": 2}, {"name": "pie", "cost": 6,'
+    ' "units": 1}]}',
     "prices.json": '{"tea": 3, "bun": 2, "pie": 6}',
     "teams.json": '[{"team": "red", "players": [{"name": "Al", "goals": 3}, {"name": "Bo", "goals": 1}]},'
     ' {"team": "blue", "players": [{"name": "Cy", "goals": 2}]}]',

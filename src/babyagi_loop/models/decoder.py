@@ -10,7 +10,7 @@ from .protocol import OnText, Reply, Request
 
 STRIDE = 4
 """llama.cpp's CPU kernels multiply four rows in one pass over the weights, so spare rows are filled with drafts."""
-SURE_MATCH = 4
+SURE_MATCH = 6
 """Four rows cost two to three times one, so a lone stream guesses only after this many tokens that were seen before."""
 
 
