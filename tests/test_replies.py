@@ -147,6 +147,7 @@ def test_the_homes_prompts_and_agent_files_drive_the_run(make_agent, new_home):
 @pytest.mark.parametrize(
     ("written", "mended"),
     [
+        ('print(write_line("n.txt", 3))', 'print(write_lines("n.txt", 3))'),
         ('print(read_excel("a.xlsx", "May"))', 'print(read_table("a.xlsx", "May"))'),
         ("Counter('aab')['a']", "from collections import Counter\nprint(Counter('aab')['a'])"),
         ("total = 1 + 2", "total = 1 + 2\nprint(total)"),

@@ -118,3 +118,9 @@ def test_the_place_to_unpack_into_must_be_used(make_agent):
 def test_a_ranking_by_the_alphabet_or_among_equals_is_doubted(make_agent, objective, code, doubt):
     result = make_agent(py(code)).run(objective)
     assert result.status == ("unconfirmed" if doubt else "done") and doubt in result.reason
+
+
+def test_a_file_name_does_not_count_as_the_operation(make_agent):
+    agent = make_agent(py('write_lines("unique.txt", read_lines("fruit.txt"))'))
+    result = agent.run("Write the unique lines of fruit.txt to unique.txt")
+    assert result.status == "unconfirmed" and '"unique"' in result.reason

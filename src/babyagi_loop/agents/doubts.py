@@ -4,6 +4,7 @@ Programs by one small model make the same mistakes, so agreement alone would con
 """
 
 import calendar
+import functools
 import math
 import posixpath
 import re
@@ -85,10 +86,12 @@ def _left_out(brief: Brief, reading: programs.Reading, cues: Sequence[Cue]) -> I
     for field in [*named, *brief.short_names.values()]:
         if not wording.says(reading.text, field):
             yield Fault("unused", field)
+    # To write unique.txt is not yet to make anything unique.
+    operations = functools.reduce(lambda text, path: text.replace(f"'{path}'", "''"), brief.named, reading.text)
     for cue in cues_in(brief.prose, cues) if not brief.is_word_problem else ():
         said = cue.task.search(brief.prose.lower())
         is_data = said and any(wording.says(name, said[0]) for name in (*brief.fields, *brief.categories))
-        if said and not is_data and not cue.program.search(reading.text):
+        if said and not is_data and not cue.program.search(operations):
             yield Fault("unused", said[0])
 
 

@@ -46,8 +46,13 @@ _GIVEN = {
 _PRESENT = {*dir(builtins), "__file__", *_GIVEN}
 _IMPORT = re.compile(r"^(?:from [\w.]+ )?import (\w+(?:, \w+)*)\n+", re.MULTILINE)
 _PLAIN_READ = re.compile(r"""\bpd\.read_(?:csv|excel|table)\((?=(?:"[^"\n]*"|'[^'\n]*'|\w+)\))""")
-_TABLE_HELPER = re.compile(r"(?:read|write)_(?:csv|tsv|excel|xlsx|sheet)")
-"""Names that a model makes up for `read_table` and `write_table`."""
+_MEANT = {
+    f"{verb}_{made_up}": f"{verb}_{kind}"
+    for verb in ("read", "write")
+    for kind, names in {"table": "csv tsv excel xlsx sheet", "lines": "line", "text": "file"}.items()
+    for made_up in names.split()
+}
+"""Names that a model makes up for the helpers."""
 _SAME_TARGET = re.compile(r"^(\w+\[.+?\] = ).*\n(?:\1.*\n){3}\Z", re.MULTILINE)
 _SQL = re.compile(r"\b(?:AVG|COUNT|DESC|DISTINCT|GROUP|JOIN|MAX|MIN|ORDER|SUM|WHERE)\b")
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
@@ -66,8 +71,8 @@ def mend(code: str, wants_answer: bool, tools: Collection[str] = ()) -> str:
         elif isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name):
             code += f"\nprint({last.targets[0].id})"
     code = _PLAIN_READ.sub("read_table(", code)
-    for name in filter(_TABLE_HELPER.fullmatch, _unbound(code) - {*tools}):
-        code = re.sub(rf"(?<![\w.]){name}\(", f"{name.partition('_')[0]}_table(", code)
+    for name in (_unbound(code) - {*tools}) & _MEANT.keys():
+        code = re.sub(rf"(?<![\w.]){name}\(", f"{_MEANT[name]}(", code)
     return "\n".join([*_missing_imports(code), code])
 
 
