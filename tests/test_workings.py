@@ -61,7 +61,7 @@ def test_the_workings_win_over_a_program_that_strays_from_them(make_agent):
     prose = "It takes 6 * 1.25 + 40 * 2 = 87 dollars.\nIt keeps 87 - 87 * 0.1 = 78 dollars.\n"
     agent = make_agent(prose + py("print(6 * 1.25)"))
     outcome = agent.run(TASK)
-    assert (outcome.status, outcome.answer, outcome.reason) == ("done", "78.75", "three programs agree")
+    assert (outcome.status, outcome.answer, outcome.reason) == ("done", "78.75", "four programs agree")
     assert all("story" in name for name in heard(agent, "Recalled")[0].similarities)
 
 
