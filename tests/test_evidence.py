@@ -59,6 +59,41 @@ def test_a_missing_column_is_not_swapped_for_another(make_agent, work):
     assert result.status == "failed" and "salary" in result.reason
 
 
+ORDERS = {"orders.csv": "customer,qty,price\nAda,2,1.5\nBo,1,9\n"}
+
+
+@pytest.mark.parametrize(
+    ("objective", "term"),
+    [
+        ("What is the total discount in orders.csv?", "discount"),
+        ("What is the total price per region in orders.csv?", "region"),
+        ("Look at orders.csv, then tell me the total weather", "weather"),
+    ],
+)
+def test_a_guess_at_a_column_is_confirmed_only_by_the_users_check(make_agent, work, objective, term):
+    write(work, ORDERS)
+    agent = make_agent(py('print(read_table("orders.csv").groupby("customer")["price"].sum().sum())'))
+    result = agent.run(objective)
+    assert (result.status, result.answer, learned(agent)) == ("unconfirmed", "10.5", [])
+    assert f'guess what "{term}" is' in result.reason
+    assert agent.run(objective, check="true").status == "done"
+
+
+@pytest.mark.parametrize(
+    "objective",
+    [
+        "What is the total cost in orders.csv?",
+        "Look at the prices in orders.csv, then tell me the total charged",
+        "Look at the prices in orders.csv, then tell me the sum alone",
+        "What is the total price on the shop sheet, orders.csv?",
+    ],
+)
+def test_a_synonym_or_a_turn_of_phrase_is_no_missing_column(make_agent, work, objective):
+    write(work, ORDERS)
+    result = make_agent(py('print(read_table("orders.csv")["price"].sum())')).run(objective)
+    assert result.status == "done", result.reason
+
+
 def test_a_path_outside_the_workspace_gets_a_hint(make_agent, tmp_path):
     write(tmp_path, {"elsewhere/n.txt": "1\n"})
     result = make_agent(never).run(f"How many lines has {tmp_path}/elsewhere/n.txt?")

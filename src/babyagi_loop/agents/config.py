@@ -62,6 +62,7 @@ class ExecutionConfig(_Strict):
     checks: bool
     agreement: bool
     synonym_similarity: float
+    sure_similarity: float
     chores: Sampling
     word_problems: Sampling
     tool_tasks: Sampling

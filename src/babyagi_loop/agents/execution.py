@@ -61,8 +61,9 @@ class ExecutionAgent:
         if (code := run.script if run.script is not None and task.id == 1 else _dictated(task)) is not None:
             return self._run_verbatim(task, code)
         brief = self._brief(task)
-        if fault := self._absent(brief):
-            return self._failed(task, hints.explain(self._config, fault, brief, run.view))
+        absent = self._absent(brief)
+        if absent and absent.kind != "guessed-field":
+            return self._failed(task, hints.explain(self._config, absent, brief, run.view))
         images = run.settings.image if run.settings.image and self._sees() else ()
         if conversation.is_small_talk(task.text) or (images and not brief.outputs):
             return self._talk(task, brief)
@@ -92,6 +93,8 @@ class ExecutionAgent:
             return (
                 self._talk(task, brief) if tools == ["wikipedia"] and search.may_go_on else self._failed(task, reason)
             )
+        if absent and status == "done" and not judge.checking:
+            status, reason = "unconfirmed", judge.hint(absent).rstrip(".")
         program = guards.program_of(brief, best.trial, run.view, run.results, run.today)
         ended = replace(task, status=status, reason=reason, answer=best.answer, program=program, checked=judge.checking)
         return accepted(ended, best.trial)
@@ -127,7 +130,7 @@ class ExecutionAgent:
         if not settings.checks:
             return None
         return absence.absent_file(brief) or absence.absent_field(
-            brief, self._memory.similarities, settings.synonym_similarity
+            brief, self._memory.similarities, settings.synonym_similarity, settings.sure_similarity
         )
 
     def _tools(self, task: Task, brief: Brief, pinned: OneShot | None) -> list[str]:

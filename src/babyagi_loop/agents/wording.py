@@ -65,7 +65,7 @@ _ACTION = re.compile(
 MEASURE = re.compile(
     r"\b(?:average|avg|mean|median|total|sum|highest|lowest|largest|smallest|biggest|maximum|minimum|max|min|add up|"
     r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)"
-    r"(?: of| up)?(?: all)?(?: the| my| our| their)? +(\w+(?: \w+)?)"
+    r"(?: of| up)?(?: all)?(?: the| my| our| their)? +(?!per |each )(\w+(?: (?!per |each )\w+)?)"
 )
 """Finds the words that stand where a column's name would."""
 _QUANTITY = re.compile(
