@@ -16,17 +16,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from babyagi_loop.agents.brief import prepare
 from babyagi_loop.errors import UsageError
 from babyagi_loop.models.opening import open_model
 from babyagi_loop.models.protocol import Message, Model, Request
+from babyagi_loop.runs.wiring import Given, Parts
 from babyagi_loop.sandbox import Job, Limits, Mount, Sandbox, ToolError, open_sandbox
 from babyagi_loop.sandbox.packages import Packages
 from babyagi_loop.settings import load_settings
-from babyagi_loop.wiring import Given, Parts
+from babyagi_loop.wording.brief import prepare
 from babyagi_loop.workspace import View, Workspace
-
-from . import chores, grading, report
+from benchmarks import chores, grading, report
 
 REQUIREMENT = "smolagents==1.26.0"
 CONTEXT = 8192

@@ -11,14 +11,13 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from babyagi_loop.agents.replies import is_complete
 from babyagi_loop.models.hardware import cores
 from babyagi_loop.models.local import LocalModel
 from babyagi_loop.models.protocol import Message, Request
 from babyagi_loop.models.weights import resolve_weights
+from babyagi_loop.programs.replies import is_complete
 from babyagi_loop.settings import load_settings
-
-from . import llama_bench
+from benchmarks import llama_bench
 
 REPLY_TOKENS = 32
 STORY = "Tell a long story about a lighthouse keeper."

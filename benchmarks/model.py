@@ -9,8 +9,8 @@ from pathlib import Path
 
 from babyagi_loop.models.opening import open_model
 from babyagi_loop.models.protocol import Message, OnText, Reply, Request
+from babyagi_loop.runs.wiring import Given, Parts
 from babyagi_loop.settings import load_settings
-from babyagi_loop.wiring import Given, Parts
 
 
 class RecordedModel:

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from babyagi_loop import Agent
-from babyagi_loop.agents.replies import is_complete, program_in
 from babyagi_loop.models.protocol import Message, Model, Request
+from babyagi_loop.programs.replies import is_complete, program_in
 
 SYSTEM = "Write one Python program that does the task and prints the answer. Reply with only the program."
 

@@ -22,8 +22,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from babyagi_loop import Agent, Event, ScriptedModel, wiring
+from babyagi_loop import Agent, Event, ScriptedModel
 from babyagi_loop.memory.embedder import Embedder, open_embedder
+from babyagi_loop.runs import wiring
 from babyagi_loop.settings import load_settings
 
 VERBS = "count sum average list sort rank merge split compare convert filter group".split()

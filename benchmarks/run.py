@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from babyagi_loop import Agent, Result
-
-from . import chores, grading, report, tool_tasks
-from .model import RecordedModel
-from .plain_loop import plain_loop
+from benchmarks import chores, grading, report, tool_tasks
+from benchmarks.model import RecordedModel
+from benchmarks.plain_loop import plain_loop
 
 _NO_EVIDENCE = {"execution": "checks = false\nagreement = false"}
 LEVELS = {

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .grading import Task
-from .standins import StandIns
+from benchmarks.grading import Task
+from benchmarks.standins import StandIns
 
 
 def _page(title: str, *paragraphs: str) -> str:

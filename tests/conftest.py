@@ -7,11 +7,16 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from babyagi_loop import Agent, ScriptedModel, wiring
+from babyagi_loop import Agent, ScriptedModel
+from babyagi_loop.runs import wiring
 from tests.docker_engine import docker_engine  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_model: runs the default language model")
 
 
 def _forget_settings(patch):

@@ -12,11 +12,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.services import report
 from tests.command_line import model_server, wait_for
 from tests.postgres_server import postgres_server
 from tests.services import COUNTING, COUNTS, children, counting_workspace, machines, mentioning, miscounts
-
-from . import report
 
 TIMEOUT = "6"
 BLOWS_PER_CRASH = 10

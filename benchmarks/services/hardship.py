@@ -15,10 +15,9 @@ import sys
 import time
 from pathlib import Path
 
+from benchmarks.services import report
 from tests.command_line import CHECKOUT, fenced, model_server, wait_for
 from tests.services import COUNTING, COUNTS, Machine, counting_workspace, machines, miscounts
-
-from . import report
 
 DISK_BYTES = 64 * 2**20
 QUESTION = "What is 6*7+{}?"

@@ -15,10 +15,9 @@ from pathlib import Path
 
 from babyagi_loop.daemon.pruning import prune
 from babyagi_loop.store.runs import StoredRun
+from benchmarks.services import report
 from tests.command_line import model_server, wait_for
 from tests.services import COUNTING, COUNTS, children, counting_workspace, machines, mentioning, miscounts
-
-from . import report
 
 
 def measure(folder: Path, kills: int, seed: int) -> dict:

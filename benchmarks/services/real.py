@@ -9,11 +9,10 @@ import time
 from datetime import date
 from pathlib import Path
 
+from benchmarks.services import report
 from tests.command_line import wait_for
 from tests.postgres_server import postgres_server
 from tests.services import children, machines
-
-from . import report
 
 PATIENCE = 3600
 ORDERS = "Total today's orders in inbox/ and append a line to daily.csv"

@@ -10,10 +10,9 @@ import time
 from pathlib import Path
 
 from babyagi_loop.store import schema
+from benchmarks.services import report
+from benchmarks.services.ticks import idle_use
 from tests.services import Machine, machines
-
-from . import report
-from .ticks import idle_use
 
 COMMANDS = ["runs"], ["runs", "--json"], ["schedule", "list"], ["schedule", "list", "--json"]
 

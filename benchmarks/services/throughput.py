@@ -7,11 +7,10 @@ import argparse
 import time
 from pathlib import Path
 
+from benchmarks.services import report
 from tests.command_line import fenced, model_server
 from tests.postgres_server import postgres_server
 from tests.services import machines
-
-from . import report
 
 WORKSPACES = 20
 

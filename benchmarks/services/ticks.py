@@ -10,6 +10,7 @@ import urllib.request
 from http.cookiejar import CookieJar
 from pathlib import Path
 
+from benchmarks.services import report
 from tests.command_line import model_server, wait_for
 from tests.services import (
     COUNTING,
@@ -22,8 +23,6 @@ from tests.services import (
     miscounts,
     resident_mb,
 )
-
-from . import report
 
 SCHEDULES = 4
 

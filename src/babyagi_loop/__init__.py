@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import Agent
+    from .api.agent import Agent
     from .errors import Error, SetupError, UsageError
     from .events import Event
     from .models.scripted import ScriptedModel
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["Agent", "Error", "Event", "Result", "ScriptedModel", "SetupError", "UsageError", "secret", "tool"]
 
 _MODULES = {
-    "Agent": "api",
+    "Agent": "api.agent",
     "Event": "events",
     "Result": "records",
     "ScriptedModel": "models.scripted",

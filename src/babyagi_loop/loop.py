@@ -1,12 +1,12 @@
 """The loop: take a task, solve it, revise the queue, until the queue is empty or the run gets nowhere."""
 
-from .agents import wording
-from .agents.active import ActiveRun
+from . import wording
+from .active.run import ActiveRun
 from .agents.execution import ExecutionAgent
 from .agents.propagation import PropagationAgent, is_open_ended
-from .agents.runner import Runner
-from .agents.usercheck import run_check
 from .events import TaskStarted
+from .evidence.user_check import run_check
+from .programs.runner import Runner
 from .records import Verdict
 
 

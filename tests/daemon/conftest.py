@@ -5,8 +5,8 @@ from datetime import datetime
 
 import pytest
 
+from babyagi_loop.api.schedules import Schedules
 from babyagi_loop.daemon.ticks import Ticker
-from babyagi_loop.schedules import Schedules
 from babyagi_loop.store.outbox import Outbox
 from tests.command_line import model_server
 from tests.postgres_server import postgres_server

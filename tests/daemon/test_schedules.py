@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from babyagi_loop import UsageError, tool
-from babyagi_loop.lifecycle import MAX_RESUMES
+from babyagi_loop.runs.lifecycle import MAX_RESUMES
 from babyagi_loop.store.backlog import Backlog
 from tests.scripting import py
 from tests.services import COUNTING, COUNTS, counting_workspace, miscounts
@@ -216,7 +216,7 @@ def test_a_run_that_is_given_up_after_it_applied_leaves_nothing(clockwork, work,
     rig = clockwork(COUNTS)
     counting_workspace(work)
     run = rig.agent.run(COUNTING, detach=True).run
-    monkeypatch.setattr("babyagi_loop.settlement.end", lambda *a, **k: 1 / 0)
+    monkeypatch.setattr("babyagi_loop.runs.settlement.end", lambda *a, **k: 1 / 0)
     for _ in range(MAX_RESUMES + 1):
         with pytest.raises(ZeroDivisionError):
             rig.work()

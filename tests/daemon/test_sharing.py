@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from babyagi_loop import UsageError
 from babyagi_loop.daemon.moving import copy_to_postgres
-from babyagi_loop.places import is_visible
+from babyagi_loop.runs.places import is_visible
 from babyagi_loop.store import schema
 from babyagi_loop.store.presence import Turns
 from babyagi_loop.store.shared_backlog import SharedBacklog

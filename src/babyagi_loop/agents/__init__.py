@@ -1,0 +1,1 @@
+"""The three agents of the loop, and their prompts."""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from .. import wording
+from ..active.run import ActiveRun
+from ..config import Configuration
 from ..errors import UsageError
 from ..models.protocol import Message, Model, Request
 from ..records import Result
-from . import wording
-from .active import ActiveRun
-from .brief import Brief
-from .config import Configuration
+from ..wording.brief import Brief
 from .prompting import MIN_REPLY_TOKENS, clip
 
 _SMALL_TALK = re.compile(

@@ -6,22 +6,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
+from .. import wording
+from ..active.run import ActiveRun, Solution
+from ..config import Configuration
 from ..events import Attempted, Notice
+from ..evidence import absence, hints
+from ..evidence.judge import Judge
+from ..evidence.refutation import Fault
+from ..memory import guards
 from ..memory.oneshots import OneShot
 from ..models.protocol import Model
+from ..programs import replies
+from ..programs.runner import Runner
+from ..programs.trials import Trial
 from ..records import Task
 from ..sandbox import ToolError
-from . import absence, conversation, guards, handover, hints, replies, research, wording
-from .active import ActiveRun, Solution
-from .brief import Brief, prepare
-from .config import Configuration
-from .judge import Judge
+from ..wording import research
+from ..wording.brief import Brief, prepare
+from . import conversation, handover
 from .memory import MemoryAgent
 from .prompting import Prompt
-from .refutation import Fault
-from .runner import Runner
 from .search import Search
-from .trials import Trial
 
 SUBTASK_IDS = 100_000
 OWN_WORDS = "the model's own knowledge, which nothing has checked"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from ..records import Task
+from ..wording.brief import Brief
+from ..wording.masking import kind_of
 from ..workspace import View
-from .brief import Brief
-from .gist import kind_of
 
 MAX_FILES = 4
 _GATHERS = re.compile(

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
+from ..active.run import ActiveRun
+from ..config import Configuration
 from ..errors import UsageError
 from ..models.protocol import Message, Model, Request
 from ..sandbox import ToolError
-from .active import ActiveRun
-from .config import Configuration
 from .memory import MemoryAgent
 from .queue import MAX_TASK_CHARACTERS
 

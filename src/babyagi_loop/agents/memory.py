@@ -5,19 +5,20 @@ from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from .. import wording
+from ..active.run import ActiveRun
+from ..config import Configuration, Cue
 from ..events import Recalled
+from ..evidence.doubts import cues_in
+from ..memory.catalogue import STORED, Catalogue, masked_task, values_of
 from ..memory.embedder import Embedder
 from ..memory.oneshots import OneShot
 from ..memory.shelf import Shelf
+from ..programs import analysis
 from ..records import Task
-from . import programs, wording
-from .active import ActiveRun
-from .brief import Brief
-from .catalogue import STORED, Catalogue, gist_of, values_of
-from .config import Configuration, Cue
-from .doubts import cues_in
-from .gist import gist, kind_of, terms
-from .toolbox import Toolbox
+from ..tools.toolbox import Toolbox
+from ..wording.brief import Brief
+from ..wording.masking import kind_of, mask, terms
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class MemoryAgent:
             if wanted >= {*shot.tools} and (shot.origin == "starter" or _can_run(shot, wanted))
         ]
         scored.sort(key=lambda entry: -entry[0])
-        distinct = {programs.read(shot.code).skeleton: shot for _, _, shot in reversed(scored)}
+        distinct = {analysis.read(shot.code).skeleton: shot for _, _, shot in reversed(scored)}
         ranked = [shot for _, _, shot in scored if shot in distinct.values()][: settings.examples]
         shown = {shot.name: round(similarity, 2) for _, similarity, shot in scored if shot in ranked or shot == pinned}
         run.record(Recalled(task.id, ({pinned.name: 1.0} if pinned else {}) | shown))
@@ -109,7 +110,7 @@ class MemoryAgent:
         does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
         files = settings.same_files_bonus * (2 * reads + writes) / 3
-        words = settings.same_words_bonus * _overlap(terms(gist_of(shot)), said)
+        words = settings.same_words_bonus * _overlap(terms(masked_task(shot)), said)
         calls = len(tools & {*_with_tools(shot).tools}) / 2
         return files + settings.same_cues_bonus * does + words + calls + reasons_alike
 
@@ -121,17 +122,17 @@ class MemoryAgent:
 
 
 def _query(brief: Brief) -> str:
-    return gist(brief.task, brief.named, brief.fields, brief.categories, brief.preview)
+    return mask(brief.task, brief.named, brief.fields, brief.categories, brief.preview)
 
 
 def _can_run(shot: OneShot, tools: Set[str]) -> bool:
     """A model copies what it is shown, so it must not be shown a function that is not there."""
-    return {*shot.tools} <= tools and programs.unknown_calls(shot.code) <= tools
+    return {*shot.tools} <= tools and analysis.unknown_calls(shot.code) <= tools
 
 
 def _with_tools(shot: OneShot) -> OneShot:
     """A user's one-shot need not list the tools that it calls."""
-    return replace(shot, tools=sorted({*shot.tools, *programs.unknown_calls(shot.code)}))
+    return replace(shot, tools=sorted({*shot.tools, *analysis.unknown_calls(shot.code)}))
 
 
 @lru_cache(256)

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
+from ..config import Configuration
 from ..errors import UsageError
 from ..memory.oneshots import OneShot
 from ..models.protocol import Message, Model, Request
+from ..programs import analysis, replies
 from ..records import Task
-from . import programs, replies, research, workings
-from .brief import Brief
-from .config import Configuration
+from ..wording import research
+from ..wording.brief import Brief
+from . import word_problems
 
 MIN_REPLY_TOKENS = 128
 
@@ -67,11 +69,11 @@ class Prompt:
     def _worked_out(self, reply: str) -> str | None:
         """A repair is the model's own program."""
         applies = self.brief.is_word_problem and not self.tools and not self.failure
-        return workings.in_reply(reply, self.brief.task) if applies else None
+        return word_problems.in_reply(reply, self.brief.task) if applies else None
 
     def _ended(self, reply: str) -> bool:
         begins = "```" in reply[-12:]
-        return replies.is_complete(reply) or programs.rambles(reply) or bool(begins and self._worked_out(reply))
+        return replies.is_complete(reply) or analysis.rambles(reply) or bool(begins and self._worked_out(reply))
 
     def _opening(self) -> str:
         """How the reply has to begin."""
@@ -81,7 +83,7 @@ class Prompt:
         # Left to begin as it likes, a small model meets a web address with `import requests`, and makes one up
         # where it should fill in a search's.
         lead = r'[^"]*"(?=https://)' if research.URL.search(self.brief.task) else r'[^"]*"https://[^"]*?='
-        start = re.match(lead, programs.without_imports(nearest.code))
+        start = re.match(lead, analysis.without_imports(nearest.code))
         return f"```python\n{start[0] if start and self.tools and nearest.origin == 'starter' else ''}"
 
     def _messages(self, config: Configuration, size: int) -> tuple[Message, ...]:
@@ -91,14 +93,14 @@ class Prompt:
             asked = config.render(
                 names.task, task=example.task, files=example.files, objective="", earlier=(), hints=(), tools=()
             )
-            code = programs.without_imports(example.code)
+            code = analysis.without_imports(example.code)
             messages += [
                 Message("user", asked),
                 Message("assistant", config.render(names.example, prose=example.prose, code=code)),
             ]
         # Told of a function that a starter has just called unannounced, a small model sets about defining it.
         starters = [example for example in self.examples if example.origin == "starter"]
-        shown = {name for example in starters for name in programs.unknown_calls(example.code)}
+        shown = {name for example in starters for name in analysis.unknown_calls(example.code)}
         asked = config.render(
             names.task,
             task=self.brief.spelled,
@@ -110,7 +112,7 @@ class Prompt:
         )
         messages.append(Message("user", asked, tuple(self.images)))
         if failure := self.failure:
-            code = clip(programs.without_imports(failure.code), size)
+            code = clip(analysis.without_imports(failure.code), size)
             seen = {"output": clip(failure.output, size // 8), "error": clip(failure.error, max(size // 4, 200))}
             messages += [
                 Message("assistant", config.render(names.example, prose="", code=code)),

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
+from .. import wording
+from ..active.run import ActiveRun
+from ..config import Configuration
 from ..events import Notice
 from ..models.protocol import Message, Model, Request
 from ..records import Task
-from . import queue, research, wording
-from .active import ActiveRun
-from .config import Configuration
+from ..wording import research
+from . import queue
 from .memory import MemoryAgent
 from .prompting import clip
 

@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass, replace
 
+from ..active.run import ActiveRun
+from ..config import Configuration
+from ..evidence import agreement
+from ..evidence.agreement import Agreement, Candidate
+from ..evidence.judge import Judge
+from ..evidence.refutation import Fault
 from ..models.protocol import Model, Reply
+from ..programs import analysis
+from ..programs.trials import Trial
 from ..records import TaskStatus
 from ..sandbox import Outcome
-from . import conversation, evidence, programs, research
-from .active import ActiveRun
-from .config import Configuration
-from .evidence import Camp, Candidate
-from .judge import Judge
+from ..wording import research
+from . import conversation
 from .memory import Examples
 from .prompting import Failure, Prompt, clip
-from .refutation import Fault
-from .trials import Trial
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Search:
     def may_go_on(self) -> bool:
         """Whether more programs, by another model, could do better."""
         return not self._is_final and not (
-            (ranked := evidence.camps(self._candidates)) and self._uncheckable(ranked[0])
+            (ranked := agreement.by_result(self._candidates)) and self._uncheckable(ranked[0])
         )
 
     @property
@@ -78,9 +81,9 @@ class Search:
         self._candidates.append(candidate)
         self._judge.report(candidate, source)
 
-    def _uncheckable(self, camp: Camp) -> str:
+    def _uncheckable(self, agreed: Agreement) -> str:
         """Why a second program could not confirm this result."""
-        trial = camp.best.trial
+        trial = agreed.best.trial
         if trial.is_final:
             return "it had an effect outside the workspace, so no second program ran"
         if asked := trial.used("ask_model"):
@@ -91,20 +94,20 @@ class Search:
         return "free prose cannot be checked" if self._prose else ""
 
     def _is_settled(self) -> bool:
-        if not (ranked := evidence.camps(self._candidates)) or self._is_final:
+        if not (ranked := agreement.by_result(self._candidates)) or self._is_final:
             return self._is_final or self._is_unreachable
         if self._judge.checking or self._uncheckable(ranked[0]):
             return True
         if not self._settings.agreement:
             return not ranked[0].best.doubts
         # Where every program earns the same doubt, more of them would too.
-        return evidence.lead(ranked) >= self._sampling.lead or (
+        return agreement.lead(ranked) >= self._sampling.lead or (
             len(ranked) == 1 and ranked[0].size > self._sampling.lead + 1
         )
 
     def _next_orders(self) -> list[_Order]:
         """While nothing works, a repair of the latest draft; else as many new drafts as could settle the matter."""
-        tried = [] if evidence.camps(self._candidates) else list(zip(self._orders, self._candidates, strict=True))
+        tried = [] if agreement.by_result(self._candidates) else list(zip(self._orders, self._candidates, strict=True))
         for order, candidate in reversed(tried):
             attempts = [other for other in self._candidates if other.draft == order.draft]
             repairs = sum(other.prompt.failure is not None for other in self._orders)
@@ -120,7 +123,7 @@ class Search:
                 failure = Failure(candidate.trial.code, outcome.output, outcome.error or "", hint)
                 return [_Order(order.draft, replace(order.prompt, failure=failure), self._settings.repair_temperature)]
         one = self._judge.checking or self._prose or not self._settings.agreement
-        needed = 1 if one else self._sampling.lead - evidence.lead(evidence.camps(self._candidates))
+        needed = 1 if one else self._sampling.lead - agreement.lead(agreement.by_result(self._candidates))
         count = min(needed, self._sampling.together, self._sampling.attempts - len(self._candidates))
         first = len({order.draft for order in self._orders})
         return [self._draft(number) for number in range(first, first + count)]
@@ -136,11 +139,11 @@ class Search:
         return _Order(number, prompt, max(plan.temperature, 0.7 if repeated else self._run.settings.temperature or 0))
 
     def _try(self, order: _Order, reply: Reply) -> Candidate:
-        cut_off = reply.cut_off or programs.rambles(reply.text)
+        cut_off = reply.cut_off or analysis.rambles(reply.text)
         if cut_off or not (code := order.prompt.program_in(reply.text)):
             fault = Fault("cut-off" if cut_off else "no-program")
             return Candidate(order.draft, Trial("", Outcome(""), self._run.view), "", fault)
-        code = programs.mend(code, self._brief.wants_answer, order.prompt.tools)
+        code = analysis.mend(code, self._brief.wants_answer, order.prompt.tools)
         for earlier in self._candidates:
             # A tool that failed may answer now.
             if earlier.trial.code == code and earlier.refuted and not earlier.trial.calls:
@@ -156,7 +159,7 @@ class Search:
                 call.error or f"{self._judge.why(last)} ({call.tool} had run, so nothing was retried)",
                 None,
             )
-        if not (ranked := evidence.camps([last] if last.trial.is_final else self._candidates)):
+        if not (ranked := agreement.by_result([last] if last.trial.is_final else self._candidates)):
             ran = [candidate for candidate in self._candidates if candidate.trial.code] or self._candidates
             return "failed", f"no program worked in {len(self._candidates)} attempts: {self._judge.why(ran[-1])}", None
         first, *rivals = ranked
@@ -164,10 +167,10 @@ class Search:
             return "done", "the check passed", first.best
         if reason := self._uncheckable(first):
             return "unconfirmed", reason, first.best
-        if self._settings.agreement and evidence.lead(ranked) >= self._sampling.lead:
-            return "done", f"{evidence.in_words(first.votes)} programs agree", first.best
+        if self._settings.agreement and agreement.lead(ranked) >= self._sampling.lead:
+            return "done", f"{agreement.in_words(first.votes)} programs agree", first.best
         reasons = [self._judge.hint(doubt).rstrip(".") for doubt in first.best.doubts[:1]]
         if rivals:
-            others = [clip(camp.best.answer, 60).replace("\n", " ") or "other file contents" for camp in rivals]
+            others = [clip(agreed.best.answer, 60).replace("\n", " ") or "other file contents" for agreed in rivals]
             reasons.append(f"programs disagree; rival results: {', '.join(dict.fromkeys(others))}")
         return "unconfirmed", "; ".join(reasons) or "too few programs agree", first.best

@@ -14,7 +14,7 @@ _COLOURS = {"ok": "", "warning": "yellow", "failed": "red"}
 @run_flags(only=("model", "base_url", "sandbox"))
 def doctor(settings: dict[str, str], as_json: Json = False) -> None:
     """Check each part, and name cures. Exits 1 if one fails."""
-    from ..doctor import examine
+    from ..api.doctor import examine
 
     checks = examine(**settings)
     emit([asdict(check) for check in checks], as_json, _lines)

@@ -13,7 +13,7 @@ from .results import held_back, report
 from .session import open_agent
 
 if TYPE_CHECKING:
-    from ..api import Agent
+    from ..api.agent import Agent
 
 
 def runs(

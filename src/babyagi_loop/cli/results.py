@@ -7,7 +7,7 @@ from . import story
 from .output import program, say, write
 
 if TYPE_CHECKING:
-    from ..api import Agent
+    from ..api.agent import Agent
     from ..records import Result
 
 

@@ -13,7 +13,7 @@ from .results import report
 from .session import open_agent
 
 if TYPE_CHECKING:
-    from ..api import Agent
+    from ..api.agent import Agent
 
 app = typer.Typer(help="Have the daemon run objectives at set times.")
 Entry = dict[str, Any]
@@ -99,7 +99,7 @@ def preview(
     as_json: Json = False,
 ) -> None:
     """List the times that a cron expression names."""
-    from ..timing import preview
+    from ..api.timing import preview
 
     emit(preview(expression, None, None, tz, after, count, time.time()), as_json, lambda times: times)
 

@@ -14,7 +14,7 @@ from . import story
 from .output import Line, is_screen, is_terminal, say
 
 if TYPE_CHECKING:
-    from ..api import Agent
+    from ..api.agent import Agent
     from ..events import Event
     from .screen import Screen
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @contextmanager
 def open_agent(**settings: Any) -> Iterator["Agent"]:
     """With no terminal there is nobody to ask, and a run that needs an answer is left waiting."""
-    from ..api import Agent
+    from ..api.agent import Agent
 
     user = User()
     asking: dict[str, Any] = {"ask": user.agrees, "review": user.reviews} if can_ask() else {}

@@ -11,10 +11,10 @@ from typing import Any
 
 from ..errors import Error
 from ..events import Event, Notice
-from ..lifecycle import Lifecycle
-from ..ownership import Busy
+from ..runs.lifecycle import Lifecycle
+from ..runs.ownership import Busy
+from ..runs.wiring import Given, Parts
 from ..settings import load_settings
-from ..wiring import Given, Parts
 
 
 def main(channel: Connection) -> None:

@@ -11,8 +11,8 @@ from functools import partial
 from multiprocessing.connection import Pipe
 from typing import IO, Any
 
-from ..helper import python_command
 from ..store.backlog import Job, Lane
+from ..system.processes import python_command
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from ..records import Status
-from ..wiring import Parts
+from ..runs.wiring import Parts
 
 
 def render(parts: Parts, deaths: int) -> bytes:

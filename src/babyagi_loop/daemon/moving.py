@@ -8,15 +8,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from .. import sharing
 from ..errors import UsageError
-from ..lifecycle import Lifecycle
-from ..places import SHARED, workspace_at
+from ..memory.shared_shelf import SharedShelf
+from ..runs import sharing
+from ..runs.lifecycle import Lifecycle
+from ..runs.places import SHARED, workspace_at
+from ..runs.wiring import Given, Parts
 from ..settings import SHIPPED, Settings, load_settings
 from ..store import schema
 from ..store.database import Database
-from ..store.shared_shelf import SharedShelf
-from ..wiring import Given, Parts
 from ..workspace import recover
 from .service import sole_daemon
 

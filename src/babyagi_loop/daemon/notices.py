@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from ..errors import SetupError
-from ..helper import python_command
 from ..store.outbox import Letter, Level, Outbox
 from ..store.runs import StoredRun
 from ..store.schedules import StoredSchedule
+from ..system.processes import python_command
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from ..lifecycle import MAX_RESUMES, Lifecycle
-from ..places import is_visible
+from ..runs.lifecycle import MAX_RESUMES, Lifecycle
+from ..runs.places import is_visible
+from ..runs.wiring import Parts
 from ..store.backlog import Backlog, Job, Lane
-from ..wiring import Parts
 from .children import Child
 from .logs import Trouble
 

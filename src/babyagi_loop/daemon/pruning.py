@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..places import SHARED
+from ..runs.places import SHARED
+from ..runs.wiring import Parts
 from ..store.retention import BATCH, Retention
-from ..wiring import Parts
 from ..workspace import disk
 
 log = logging.getLogger(__name__)

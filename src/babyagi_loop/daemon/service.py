@@ -13,13 +13,13 @@ from typing import Any
 from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import FileLock, Timeout
 
-from ..api import Agent
+from ..api.agent import Agent
 from ..errors import UsageError
-from ..lifecycle import Lifecycle
+from ..runs.lifecycle import Lifecycle
+from ..runs.wiring import Given, Parts
 from ..settings import Settings, load_settings
 from ..store.outbox import Outbox
 from ..web import serve
-from ..wiring import Given, Parts
 from . import metrics, pruning
 from .logs import Trouble, keep_log
 from .notices import Courier

@@ -4,12 +4,12 @@ import itertools
 import logging
 from collections.abc import Callable
 
+from ..api.schedules import tick_columns, timing_of
 from ..errors import UsageError
-from ..schedules import tick_columns, timing_of
+from ..runs.wiring import Parts
 from ..store.outbox import Outbox
 from ..store.runs import INTERRUPTED, StoredRun
 from ..store.schedules import StoredSchedule
-from ..wiring import Parts
 from . import notices
 
 log = logging.getLogger(__name__)

@@ -1,7 +1,5 @@
-"""What the host knows about a file without running a program: its shape, and a digest of its content."""
+"""Reads, describes and writes the user's files.
 
-from .content import digest, is_blank
-from .shape import Shape, compatible
-from .survey import describe
-
-__all__ = ["Shape", "compatible", "describe", "digest", "is_blank"]
+The sandbox mounts this package too. So its modules import nothing else of the product, use relative imports, and
+load a large library only in the function that needs it.
+"""

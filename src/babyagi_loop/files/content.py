@@ -9,10 +9,10 @@ from decimal import Decimal
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..sandbox.guest.table_layout import Row
-from ..sandbox.guest.table_sources import delimited_rows, open_workbook, parse_json, sheet_rows
 from .containers import MAX_UNPACKED, TooLarge, members, open_database, open_pdf, select_all, table_names
 from .formats import IMAGE_FORMATS, format_of, read_text
+from .tables.layout import Row
+from .tables.sources import delimited_rows, open_workbook, parse_json, sheet_rows
 
 MAX_PARSED = 20_000_000
 _MAX_PAGES = 200

@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path, PurePath
 
-from ..sandbox.guest.table_sources import JSON_LINES, WORKBOOKS
+from .tables.sources import JSON_LINES, WORKBOOKS
 
 _BY_SUFFIX = {
     "table": (".csv", ".tsv", ".tab", ".psv"),

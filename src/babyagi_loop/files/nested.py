@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..sandbox.guest.table_sources import parse_json
 from .formats import read_text
 from .shape import ANY, EACH, MAX_CATEGORIES, MAX_SUMMARY, OPTIONAL, Shape, bounded, clip, sign
+from .tables.sources import parse_json
 
 _SAMPLE_BYTES = 1_000_000
 _MAX_DEPTH = 12
@@ -50,7 +50,21 @@ def json_shape(path: Path, kind: str) -> Shape:
         categories=categories,
         signature=sign(kind, _structure([data], _MAX_DEPTH)),
         complete=whole,
+        collections=tuple(dict.fromkeys(_lists(data, _MAX_DEPTH))),
+        is_object=kind == "json" and isinstance(data, dict),
     )
+
+
+def _lists(value: Any, depth: int) -> Iterator[str]:
+    """Yields the keys that hold a list. Of a list, only the first items are looked into."""
+    if depth and isinstance(value, dict):
+        for key, item in islice(value.items(), _MAX_KEYS):
+            if isinstance(item, list):
+                yield key
+            yield from _lists(item, depth - 1)
+    elif depth and isinstance(value, list):
+        for item in value[:3]:
+            yield from _lists(item, depth - 1)
 
 
 def _close(text: str) -> str:

@@ -34,6 +34,14 @@ class Shape:
     """Structure without values. Compare two with `compatible`."""
     complete: bool = True
     """False when only the start was read, so that the file may hold other values and categories."""
+    types: Mapping[str, str] = field(default_factory=dict)
+    """The kind of each column of a table: int, float, date, bool, text, nested or empty."""
+    ids: tuple[str, ...] = ()
+    """The columns of whole numbers that name the rows, so that their sum means nothing."""
+    collections: tuple[str, ...] = ()
+    """The names of a workbook's sheets, a database's tables, or the lists in a JSON file."""
+    is_object: bool = False
+    """Whether a JSON file is one object at its top level."""
 
 
 def sign(kind: str, structure: object = ANY) -> str:

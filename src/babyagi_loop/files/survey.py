@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import XMLPullParser
 
-from ..sandbox.guest.cells import kind_of
-from ..sandbox.guest.table_layout import TableError, find_table
-from ..sandbox.guest.table_sources import NOT_UTF8, delimited_rows, page_grid
-from ..sandbox.guest.tables import OTHER_SPREADSHEETS
 from .containers import TooLarge, members, open_pdf
 from .formats import IMAGE_FORMATS, format_of, read_text, suffix_of
 from .nested import json_shape
 from .shape import MAX_SUMMARY, Shape, bounded, clip, listing, sign, words
+from .tables.cells import kind_of
+from .tables.layout import TableError, find_table
+from .tables.reading import OTHER_SPREADSHEETS
+from .tables.sources import NOT_UTF8, delimited_rows, page_grid
 from .tabular import database_shape, table_shape, workbook_shape
 
 _SAMPLE_BYTES = 256_000

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from ..sandbox.guest.cells import is_code
-from ..sandbox.guest.table_columns import Column, read_columns
-from ..sandbox.guest.table_layout import Grid, find_table
-from ..sandbox.guest.table_sources import as_cell, open_workbook, sheet_rows
 from .containers import open_database, select_all, table_names
 from .shape import ANY, MAX_CATEGORIES, MAX_SUMMARY, Shape, bounded, clip, listing, sign
+from .tables.cells import is_code
+from .tables.columns import Column, read_columns
+from .tables.layout import Grid, find_table
+from .tables.sources import as_cell, open_workbook, sheet_rows
 
 _SAMPLE_ROWS = 1000
 _MAX_TABLES = 50
@@ -80,9 +80,11 @@ def _several(opening: str, form: str, separator: str, tables: Tables, whole: boo
     return opening + listing(parts, room, separator)
 
 
-def _numbers_the_rows(name: str, column: Column) -> bool:
+def _is_id(column: Column) -> bool:
+    if column.kind != "int" or column.doubt:
+        return False
     numbers = [column.values.get(cell) for cell in column.cells]
-    if re.fullmatch(r"(?i)order|invoice|ticket|(?:.*[ _])?(?:id|no|nr)", name):
+    if re.fullmatch(r"(?i)order|invoice|ticket|(?:.*[ _])?(?:id|no|nr)", column.name):
         return len(set(numbers)) == len(numbers)
     return len(numbers) > 9 and numbers[0] is not None and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
 
@@ -96,7 +98,7 @@ def _phrase(column: Column, detail: int, whole: bool) -> str:
         return f"{name} (ambiguous, e.g. {clip(next(filter(None, column.cells)), 30)})"
     note = "date text" if column.kind == "date" else column.kind
     note += f", in {column.unit}" if column.unit else ""
-    note += ", an id" if column.kind == "int" and _numbers_the_rows(name, column) else ""
+    note += ", an id" if _is_id(column) else ""
     if detail > 1 and column.kind == "text":
         few = [clip(value, 30) for value in islice(column.values, 9)]
         repeated = len(few) < sum(map(bool, column.cells)) and not is_code(example)
@@ -131,6 +133,9 @@ def _shape(kind: str, summary: str, tables: Tables, structure: object, whole: bo
         categories={name: tuple(seen) for name, seen in texts.items() if len(seen) <= MAX_CATEGORIES},
         signature=sign(kind, structure),
         complete=whole,
+        types={column.name: column.kind for column in columns},
+        ids=tuple(column.name for column in columns if _is_id(column)),
+        collections=tuple(filter(None, tables)),
     )
 
 

@@ -1,0 +1,1 @@
+"""What worked before: one-shots, their index, and the recipes that replay."""

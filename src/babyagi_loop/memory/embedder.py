@@ -6,11 +6,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.extras import require
-from babyagi_loop.models import hub
-from babyagi_loop.models.hardware import cores
-from babyagi_loop.models.weights import snapshot
+from ..errors import SetupError
+from ..models import hub
+from ..models.hardware import cores
+from ..models.weights import snapshot
+from ..system.extras import require
 
 MAX_TOKENS = 256
 # Far more than MAX_TOKENS can cover, so that a huge text costs no more than a long one.
@@ -58,7 +58,7 @@ class SentenceEmbedder:
         folder = self._folder or snapshot(self.name, self._cache, self._notify)
         from sentence_transformers import SentenceTransformer
 
-        from babyagi_loop.models.pretrained import loading
+        from ..models.pretrained import loading
 
         with loading(self.name, "BABYAGI_EMBEDDING_MODEL"):
             return SentenceTransformer(str(folder), local_files_only=True, trust_remote_code=False)

@@ -16,9 +16,9 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.models.hardware import cores
-from babyagi_loop.models.hub import Notify, Progress, require_space
+from ..errors import SetupError
+from .hardware import cores
+from .hub import Notify, Progress, require_space
 
 INDEX = "model.safetensors.index.json"
 # Everything but the weights: enough to tell whether a model can be converted.

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from babyagi_loop.errors import SetupError
+from ..errors import SetupError
 
 Notify = Callable[[str], None]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import SetupError
-from ..extras import require
+from ..system.extras import require
 from . import weights
 from .hardware import cores
 from .hub import Notify

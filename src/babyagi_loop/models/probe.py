@@ -8,8 +8,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.models.hardware import instruction_set
+from ..errors import SetupError
+from .hardware import instruction_set
 
 # Loading the library is not enough: the newest instructions are in the kernels for quantised matrices.
 _MULTIPLY = """

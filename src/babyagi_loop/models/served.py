@@ -15,7 +15,7 @@ import httpx2
 import openai
 
 from ..errors import SetupError
-from ..portal import open_portal
+from ..system.portal import open_portal
 from .hub import Notify
 from .images import IMAGE_TOKENS, as_turn
 from .protocol import Message, OnText, Reply, Request

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.models import hardware, hub
-from babyagi_loop.models.hub import Notify
+from ..errors import SetupError
+from . import hardware, hub
+from .hub import Notify
 
 SMALL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 LARGE = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
@@ -180,7 +180,7 @@ def _from_repo(repo: str, cache: Path, notify: Notify) -> Path:
         others = [name for name in files if name.endswith(".gguf")]
         cure = f"Name one of its files, such as {repo}/{others[0]}." if others else "Name a GGUF of this model instead."
         raise SetupError(f"{repo} has neither a Q4_K_M GGUF nor safetensors with a tokenizer.json. {cure}")
-    from babyagi_loop.models import convert
+    from . import convert
 
     target = hub.folder_for(repo, cache) / f"{repo.partition('/')[2]}-Q4_K_M.gguf"
     with _lock(target, notify):
@@ -209,7 +209,7 @@ def _conversion_of(folder: Path, cache: Path) -> Path:
 
 
 def _convert_folder(folder: Path, cache: Path, notify: Notify) -> Path:
-    from babyagi_loop.models import convert
+    from . import convert
 
     folder, target = folder.resolve(), _conversion_of(folder, cache)
     checkpoint = convert.describe(folder, folder.name)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from babyagi_loop.errors import SetupError
-
-from .protocol import Job, Limits, Mount, Outcome, Sandbox, ToolError
+from ..errors import SetupError
+from .mount import Mount
+from .protocol import Job, Limits, Outcome, Sandbox, ToolError
 
 __all__ = ["Job", "Limits", "Mount", "Outcome", "Sandbox", "ToolError", "engine_address", "open_sandbox"]
 

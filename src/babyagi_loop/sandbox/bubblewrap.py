@@ -6,24 +6,18 @@ import shutil
 import socket
 import subprocess
 import sys
-import sysconfig
 import tempfile
-from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-
-from .channel import ENVIRONMENT, GUEST, SPARE_PROCESSES, START, StartError, converse
+from ..errors import SetupError
+from .channel import GUEST_CODE, SPARE_PROCESSES, START, StartError, converse
 from .guest import FONTS, MB, PACKAGES, WORKSPACE
+from .host_python import cache_fonts, font_sources, python_arguments
+from .mount import Mount
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
-from .protocol import Job, Mount, Outcome
+from .protocol import Job, Outcome
 from .sessions import Sessions
 
-_SYSTEM = (
-    *(f"{top}/{name}" for top in ("/usr", "") for name in ("bin", "sbin", "lib", "lib32", "lib64")),
-    *("/usr/libexec", "/usr/share", "/usr/local/lib", "/etc/ld.so.cache", "/etc/alternatives"),
-)
 _FOR_NETWORK = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services"),
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ca-certificates"),
@@ -44,7 +38,6 @@ _MOUNT_OVERLAY = (
     "mount -n -t overlay -o userxattr,lowerdir=/proc/self/fd/3,upperdir=/proc/self/fd/4,workdir=/proc/self/fd/5 "
     'overlay "$2" 3<"$1" 4<"$2" 5<"$3" && shift 3 && exec "$@"'
 )
-_LIST_FONTS = f"import os; os.environ['MPLCONFIGDIR'] = {WORKSPACE!r}; import matplotlib.font_manager"
 
 
 class Bubblewrap:
@@ -60,23 +53,23 @@ class Bubblewrap:
         self._program = program
         self._sessions = Sessions()
         self.runtime = f"{sys.implementation.cache_tag} {os.uname().machine}"
-        self._python = _python_arguments()
+        self._python = python_arguments()
         self._folder = cache.absolute() / f"bubblewrap-{_machine(program, self._python)}"
         self._options = self._known_options()
         compile_guest()
         self.overlay = supports_overlay(self.run, self._folder)
-        self._cache_fonts()
+        cache_fonts(self.run, self._folder / "fonts")
 
     def run(self, job: Job) -> Outcome:
         ours, theirs = socket.socketpair()
-        with ours, self._sessions.visit(job.session) as luggage:
+        with ours, self._sessions.visit(job.session) as kept_files:
             with theirs:
                 end = theirs.fileno()
                 process = subprocess.Popen(
                     self._command(job), stdin=end, stdout=end, stderr=end, env={}, start_new_session=True
                 )
             try:
-                return converse(job, ours, luggage, process_ceiling=_process_ceiling(job))
+                return converse(job, ours, kept_files, process_ceiling=_process_ceiling(job))
             except StartError as error:
                 restricted = re.search(r"namespace|uid map|RTM_NEW|mount proc", str(error))
                 cure = _NAMESPACE_CURE if restricted else "Put that right, or use `--sandbox docker`."
@@ -102,7 +95,9 @@ class Bubblewrap:
             command.append("--disable-userns")
         size = ["--size", str(job.limits.disk_mb * MB)] if "--size" in self._options else []
         command += [*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm", *self._python]
-        command += ["--ro-bind", str(GUEST), "/sandbox/guest", "--ro-bind-try", str(self._folder / "fonts"), FONTS]
+        for inside, source in GUEST_CODE.items():
+            command += ["--ro-bind", str(source), inside]
+        command += ["--ro-bind-try", str(self._folder / "fonts"), FONTS]
         if job.packages:
             command += ["--ro-bind", str(job.packages.resolve()), PACKAGES]
         if job.network:
@@ -135,44 +130,11 @@ class Bubblewrap:
             os.replace(draft.name, file)
         return set(file.read_text().split())
 
-    def _cache_fonts(self) -> None:
-        if not (self._folder / "fonts").exists():
-            with tempfile.TemporaryDirectory(dir=self._folder) as temporary:
-                draft = Path(temporary, "fonts")
-                draft.mkdir()
-                self.run(Job(_LIST_FONTS, Mount(draft)))
-                with suppress(OSError):  # Another process was first.
-                    draft.rename(self._folder / "fonts")
-
-
-def _python_arguments() -> list[str]:
-    """The system's libraries, this interpreter and its packages, read-only, and an environment that finds them."""
-    python = os.path.realpath(sys.executable)
-    standard = os.path.realpath(sysconfig.get_path("stdlib"))
-    sites = [path for path in sys.path if path.endswith(("/site-packages", "/dist-packages")) and os.path.isdir(path)]
-    arguments = []
-    for path in _SYSTEM:
-        if os.path.islink(path) and not path.startswith("/etc"):
-            arguments += ["--symlink", os.readlink(path), path]
-        elif os.path.exists(path):
-            arguments += ["--ro-bind", path, path]
-    # The folder above the standard library holds libpython, and a conda environment's shared libraries.
-    for path in (python, os.path.dirname(standard), *sites):
-        if not any(Path(path).is_relative_to(system) for system in _SYSTEM):
-            arguments += ["--ro-bind", path, path]
-    for name in ("python", "python3"):
-        arguments += ["--symlink", python, f"/sandbox/bin/{name}"]
-    search = {"PATH": "/sandbox/bin:/usr/bin:/bin", "PYTHONPATH": ":".join([standard, *sites])}
-    for name, value in (ENVIRONMENT | search).items():
-        arguments += ["--setenv", name, value]
-    return arguments
-
 
 def _machine(program: str, python: list[str]) -> str:
     """Changes whenever an earlier probe, or the list of fonts, may no longer hold."""
     settings = [Path("/proc/sys", name) for name in _NAMESPACE_SETTINGS]
-    matplotlib = find_spec("matplotlib")
-    files = [program, *([matplotlib.origin] if matplotlib and matplotlib.origin else [])]
+    files = [program, *font_sources()]
     return fingerprint(
         [(file, os.stat(file).st_mtime_ns) for file in files],
         [setting.read_text() for setting in settings if os.access(setting, os.R_OK)],

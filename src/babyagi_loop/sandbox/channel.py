@@ -12,17 +12,17 @@ from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from babyagi_loop.errors import SetupError
-
+from ..errors import SetupError
 from .guest import MB, MESSAGE_BYTES
-from .guest.conveniences import state_text
+from .guest.helpers import state_text
 from .guest.limits import cause
 from .protocol import Job, Outcome, ToolError
-from .sessions import Luggage
+from .sessions import KeptFiles
 
-GUEST = Path(__file__).parent / "guest"
-START = ("-c", "from guest.supervisor import main; main()")
-"""The interpreter's arguments, with /sandbox as the working folder and GUEST mounted in it."""
+GUEST_CODE = {f"/sandbox/runtime/{name}": Path(__file__).parents[1] / name for name in ("sandbox/guest", "files")}
+"""The packages that run inside, by mount point. They keep their relative places, so their imports hold there."""
+START = ("-c", "from runtime.sandbox.guest.supervisor import main; main()")
+"""The interpreter's arguments, with /sandbox as the working folder."""
 ENVIRONMENT = {
     "HOME": "/tmp",
     "USER": "sandbox",
@@ -52,7 +52,7 @@ class StartError(SetupError):
 def converse(
     job: Job,
     link: socket.socket,
-    luggage: Luggage | None,
+    kept_files: KeptFiles | None,
     *,
     unwrap: Callable[[bytes], bytes] = bytes,
     process_ceiling: int = 0,
@@ -64,9 +64,9 @@ def converse(
     order |= {
         "tools": list(job.tools),
         "process_ceiling": process_ceiling,
-        "luggage": luggage.size if luggage else None,
+        "kept_files": kept_files.size if kept_files else None,
     }
-    _send(link, json.dumps(order | _zone()), luggage.pieces() if luggage else ())
+    _send(link, json.dumps(order | _zone()), kept_files.pieces() if kept_files else ())
     started, complaint = False, ""
     deadline = time.monotonic() + _START_SECONDS
     # JSON takes up to six bytes for one.
@@ -78,12 +78,12 @@ def converse(
                 began = time.monotonic()
                 _send(link, _serve(job, call))
                 deadline += time.monotonic() - began
-            case {"kept": str(piece)} if luggage and luggage.after.tell() <= job.limits.disk_mb * MB:
-                luggage.after.write(base64.b64decode(piece))
+            case {"kept": str(piece)} if kept_files and kept_files.after.tell() <= job.limits.disk_mb * MB:
+                kept_files.after.write(base64.b64decode(piece))
                 deadline = time.monotonic() + _GRACE_SECONDS
             case {"ended": dict(report)} if outcome := _outcome(job, report):
-                if luggage:
-                    luggage.keep = not outcome.error
+                if kept_files:
+                    kept_files.keep = not outcome.error
                 return outcome
             case _:
                 complaint = f"{complaint} {line[-500:].decode(errors='replace')}".strip()[-500:]

@@ -13,14 +13,14 @@ from docker.types import DriverConfig, LogConfig
 from docker.types import Mount as DockerMount
 from docker.utils import kwargs_from_env
 
-from babyagi_loop.errors import SetupError
-
+from ..errors import SetupError
 from . import owner
-from .channel import ENVIRONMENT, GUEST, SPARE_PROCESSES, START, StartError, converse
+from .channel import ENVIRONMENT, GUEST_CODE, SPARE_PROCESSES, START, StartError, converse
 from .guest import PACKAGES, WORKSPACE
 from .image import Unavailable, ensure_image
+from .mount import Mount
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
-from .protocol import Job, Mount, Outcome
+from .protocol import Job, Outcome
 from .sessions import Sessions
 
 _CONNECT_SECONDS = 5
@@ -60,8 +60,8 @@ class Docker:
                 cleanup.callback(link.close)
                 cleanup.callback(attached._response.close)
                 api.start(container)
-            luggage = cleanup.enter_context(self._sessions.visit(job.session))
-            return converse(job, link, luggage, unwrap=_Frames().unwrap)
+            kept_files = cleanup.enter_context(self._sessions.visit(job.session))
+            return converse(job, link, kept_files, unwrap=_Frames().unwrap)
 
     def end_session(self, session: str) -> None:
         self._sessions.end(session)
@@ -70,7 +70,8 @@ class Docker:
     def _container(self, job: Job, arguments: Sequence[str]) -> Iterator[str]:
         api, limits = self._client.api, job.limits
         memory = f"{limits.memory_mb + _SUPERVISOR_MB}m"
-        mounts = [DockerMount("/sandbox/guest", str(GUEST), "bind", read_only=True), _workspace(job.mount)]
+        mounts = [DockerMount(inside, str(source), "bind", read_only=True) for inside, source in GUEST_CODE.items()]
+        mounts.append(_workspace(job.mount))
         if job.packages:
             mounts.append(DockerMount(PACKAGES, str(job.packages.resolve()), "bind", read_only=True))
         host_config = api.create_host_config(

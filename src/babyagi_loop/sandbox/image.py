@@ -14,8 +14,7 @@ from docker import DockerClient
 from docker.errors import DockerException, ImageNotFound
 from docker.types import LogConfig
 
-from babyagi_loop.errors import SetupError
-
+from ..errors import SetupError
 from . import owner
 from .guest import FONTS
 from .probe import DESCRIBE_PYTHON, fingerprint, wheel_options

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-
+from ..errors import SetupError
+from .mount import Mount
 from .probe import DESCRIBE_PYTHON, fingerprint, wheel_options
-from .protocol import Job, Mount, Sandbox, ToolError
+from .protocol import Job, Sandbox, ToolError
 
 _WORD = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 _BOUND = r"(?:[=!<>~]=|[<>])[0-9][A-Za-z0-9.*]*"

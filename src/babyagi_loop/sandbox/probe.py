@@ -9,8 +9,9 @@ from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
-from .channel import GUEST, StartError
-from .protocol import Job, Mount, Outcome
+from .channel import GUEST_CODE, StartError
+from .mount import Mount
+from .protocol import Job, Outcome
 
 DESCRIBE_PYTHON = (
     "import json, platform as p, sys; print(json.dumps([sys.version_info[:2], p.machine(), p.libc_ver()]))"
@@ -36,8 +37,9 @@ def wheel_options(version: list[int], machine: str, library: list[str]) -> list[
 
 def compile_guest() -> None:
     """The guest is mounted read-only, so only the host can save it from being compiled for every program."""
-    for source in GUEST.glob("*.py"):
-        SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+    for package in GUEST_CODE.values():
+        for source in package.rglob("*.py"):
+            SourceFileLoader(source.stem, str(source)).get_code(source.stem)
 
 
 def supports_overlay(run: Callable[[Job], Outcome], folder: Path) -> bool:

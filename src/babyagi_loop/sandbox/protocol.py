@@ -6,6 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
 
+from .mount import Mount
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -14,19 +16,6 @@ class Limits:
     processes: int = 128
     disk_mb: int = 2048
     output_bytes: int = 1_000_000
-
-
-@dataclass(frozen=True)
-class Mount:
-    """The program's working folder. Everything it writes lands in `writable`.
-
-    With `lower`, the folder is an overlay of `writable` on `lower` (option `userxattr`), and `scratch` is the
-    overlay's work folder. Without, it is `writable` itself.
-    """
-
-    writable: Path
-    lower: Path | None = None
-    scratch: Path | None = None
 
 
 class ToolError(Exception):

@@ -12,7 +12,7 @@ from .guest import MB
 
 
 @dataclass
-class Luggage:
+class KeptFiles:
     """The /tmp that one job starts with, and the one that it leaves. Both are opaque to the host."""
 
     before: IO[bytes] | None
@@ -35,7 +35,7 @@ class Sessions:
         self._lock = Lock()
 
     @contextmanager
-    def visit(self, session: str | None) -> Iterator[Luggage | None]:
+    def visit(self, session: str | None) -> Iterator[KeptFiles | None]:
         """Each job holds its own handles, so jobs may overlap. The last to end cleanly decides what is kept."""
         if session is None:
             yield None
@@ -44,13 +44,13 @@ class Sessions:
             with self._lock:
                 kept = self._kept.setdefault(session, None)
                 before = files.enter_context(_handle(kept)) if kept else None
-            luggage = Luggage(before, files.enter_context(tempfile.TemporaryFile()))
-            yield luggage
-            luggage.after.flush()
+            kept_files = KeptFiles(before, files.enter_context(tempfile.TemporaryFile()))
+            yield kept_files
+            kept_files.after.flush()
             with self._lock:
-                if luggage.keep and session in self._kept:
+                if kept_files.keep and session in self._kept:
                     self._drop(session)
-                    self._kept[session] = _handle(luggage.after)
+                    self._kept[session] = _handle(kept_files.after)
 
     def end(self, session: str) -> None:
         with self._lock:

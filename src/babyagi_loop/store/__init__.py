@@ -1,0 +1,1 @@
+"""The database: runs, recipes, schedules and who is alive."""

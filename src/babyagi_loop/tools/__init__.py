@@ -1,0 +1,1 @@
+"""The tools that programs can call on the host."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar, overload
 
-from babyagi_loop.errors import UsageError
-from babyagi_loop.sandbox import ToolError
+from ..errors import UsageError
+from ..sandbox import ToolError
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from babyagi_loop.errors import SetupError
+from ..errors import SetupError
 
 HOME_GLOBAL = "__home__"
 """The global by which a file loaded from `tools/` knows its home."""
@@ -70,7 +70,7 @@ class Secrets:
 
 def secret(name: str) -> str:
     """For a tool: a variable of the environment or the home's `.env`, which is from then on hidden like any secret."""
-    from babyagi_loop.settings import load_settings
+    from ..settings import load_settings
 
     home = sys._getframe(1).f_globals.get(HOME_GLOBAL) or load_settings().home
     if (value := Secrets(home).get(name)) is None:

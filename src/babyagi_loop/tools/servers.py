@@ -19,9 +19,8 @@ from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.sandbox import ToolError
-
+from ..errors import SetupError
+from ..sandbox import ToolError
 from .definition import Tool, first_paragraph, needed_arguments, short, signature_text
 from .secrets import Secrets
 
@@ -84,7 +83,7 @@ class McpServers:
         return {}
 
     def _start(self, entries: dict[str, Any]) -> list[Tool]:
-        from babyagi_loop.portal import open_portal
+        from ..system.portal import open_portal
 
         # With no handler, the SDK's tracebacks would go to the terminal.
         logging.getLogger("mcp").addHandler(logging.NullHandler())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..errors import SetupError
 
 if TYPE_CHECKING:
-    from ..api import Agent
+    from ..api.agent import Agent
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8765

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Response
 
 from ..agents.queue import steered
 from ..errors import UsageError
-from ..places import choose_workspace
 from ..records import Status
+from ..runs.places import choose_workspace
 from .rendering import page
 from .routes import files, memory, runs, system
 from .shapes import Line, RunSettings

@@ -8,11 +8,11 @@ from typing import Any
 from fastapi import HTTPException
 from fastapi.responses import FileResponse
 
+from ..api.outputs import Outputs
 from ..errors import UsageError
-from ..outputs import Outputs
-from ..sandbox.guest.table_sources import WORKBOOKS
+from ..files.tables.sources import WORKBOOKS
 from . import tables
-from .aside import Aside
+from .helper_process import HelperProcess
 
 MAX_DIFF_LINES, MAX_LINE = 400, 1000
 PICTURES = {
@@ -27,14 +27,14 @@ PICTURES = {
 GONE = "It has been changed or removed since this run."
 
 
-def preview(outputs: Outputs, path: str, aside: Aside) -> dict[str, Any]:
+def preview(outputs: Outputs, path: str, helper: HelperProcess) -> dict[str, Any]:
     output, content, suffix = outputs.get(path), outputs.content(path), PurePosixPath(path).suffix.lower()
     found, note = [], ""
     try:
         if content and suffix in (".csv", ".tsv", ".tab", ".psv"):
             found = tables.delimited(content)
         elif content and suffix in WORKBOOKS:
-            found = aside.call(tables.workbook, content)
+            found = helper.call(tables.workbook, content)
     except UsageError as error:
         note = f"It cannot be shown as a table: {error}"
     if not content and output.type == "file" and output.change != "deleted":

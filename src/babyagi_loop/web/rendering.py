@@ -14,7 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from ..settlement import HELD_BACK
+from ..runs.settlement import HELD_BACK
 
 MAX_HIGHLIGHTED = 10_000
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Path, Request
 from fastapi.responses import JSONResponse
 
-from ..api import Agent
+from ..api.agent import Agent
 from ..errors import UsageError
 from ..records import Result
-from .aside import Aside
+from .helper_process import HelperProcess
 from .shapes import PLAIN
 
 UNDER_WAY = ("queued", "running")
@@ -21,11 +21,11 @@ UNDER_WAY = ("queued", "running")
 class Site:
     def __init__(self, agent: Agent, metrics: Callable[[], bytes]) -> None:
         self.agent, self.metrics = agent, metrics
-        self.aside, self.closing = Aside(agent.settings.model_dump()), threading.Event()
+        self.helper, self.closing = HelperProcess(agent.settings.model_dump()), threading.Event()
 
     def close(self) -> None:
         self.closing.set()
-        self.aside.close()
+        self.helper.close()
 
 
 class Json(JSONResponse):

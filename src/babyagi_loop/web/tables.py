@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import UsageError
 from ..files.formats import read_text
-from ..sandbox.guest.table_sources import NOT_UTF8, delimited_rows, open_workbook, sheet_rows
+from ..files.tables.sources import NOT_UTF8, delimited_rows, open_workbook, sheet_rows
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL, MAX_SHEETS = 100, 40, 200, 5
 

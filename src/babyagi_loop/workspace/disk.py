@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from babyagi_loop.errors import SetupError
+from ..errors import SetupError
 
 FORMAT = 1
 Type = Literal["file", "folder", "link", "special"]

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from babyagi_loop.workspace import disk, review
-from babyagi_loop.workspace.disk import Node, is_folder
-from babyagi_loop.workspace.review import Change
-from babyagi_loop.workspace.root import Workspace, shown
-from babyagi_loop.workspace.transaction import Step, Transaction, locked, made_by_runs
-from babyagi_loop.workspace.view import View
+from . import disk, review
+from .disk import Node, is_folder
+from .review import Change
+from .root import Workspace, shown
+from .transaction import Step, Transaction, locked, made_by_runs
+from .view import View
 
 
 class Journal:

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from babyagi_loop.workspace import disk
-from babyagi_loop.workspace.disk import Node, Type
-from babyagi_loop.workspace.root import Workspace, ancestors, join, parent
+from . import disk
+from .disk import Node, Type
+from .root import Workspace, ancestors, join, parent
 
 _MAX_LINK_HOPS = 40
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.sandbox.protocol import Mount
-from babyagi_loop.workspace import disk
-from babyagi_loop.workspace.layer import Layer
-from babyagi_loop.workspace.scan import TICK_NS, Excess, Touched, scan, signature
+from ..errors import SetupError
+from ..sandbox.mount import Mount
+from . import disk
+from .layer import Layer
+from .scan import TICK_NS, Excess, Touched, scan, signature
 
 MAX_BYTES = 2 * 10**9
 MAX_PATHS = 100_000

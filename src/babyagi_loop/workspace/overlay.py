@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.sandbox.protocol import Mount
-from babyagi_loop.workspace import disk
-from babyagi_loop.workspace.layer import Layer
-from babyagi_loop.workspace.root import ancestors, parent
-from babyagi_loop.workspace.scan import Touched, scan, signature
+from ..errors import SetupError
+from ..sandbox.mount import Mount
+from . import disk
+from .layer import Layer
+from .root import ancestors, parent
+from .scan import Touched, scan, signature
 
 
 class Overlay:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from babyagi_loop.workspace import disk
-from babyagi_loop.workspace.disk import Node, is_folder
-from babyagi_loop.workspace.layer import Entry, Layer
-from babyagi_loop.workspace.root import Workspace, ancestors, join, parent, shown
+from . import disk
+from .disk import Node, is_folder
+from .layer import Entry, Layer
+from .root import Workspace, ancestors, join, parent, shown
 
 MAX_DIFF_BYTES = 1_000_000
 # Matching lines is quadratic at worst. Past this many, the region that differs is shown as replaced whole.

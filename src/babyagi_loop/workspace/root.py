@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from babyagi_loop.workspace.disk import Node, describe, type_of
+from .disk import Node, describe, type_of
 
 _TRUSTED_NAMES = {".babyagi", ".git", ".env", "pyvenv.cfg"}
 

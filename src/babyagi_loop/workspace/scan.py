@@ -5,8 +5,8 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from babyagi_loop.workspace.disk import type_of
-from babyagi_loop.workspace.root import join
+from .disk import type_of
+from .root import join
 
 MAX_DEPTH = 100
 MAX_PATH_BYTES = 2000

@@ -6,12 +6,12 @@ import uuid
 from dataclasses import replace
 from pathlib import Path
 
-from babyagi_loop.workspace import disk
-from babyagi_loop.workspace.layer import Entry, Layer
-from babyagi_loop.workspace.mirror import Mirror
-from babyagi_loop.workspace.overlay import Overlay
-from babyagi_loop.workspace.root import ancestors, parent
-from babyagi_loop.workspace.scan import Excess, Touched
+from . import disk
+from .layer import Entry, Layer
+from .mirror import Mirror
+from .overlay import Overlay
+from .root import ancestors, parent
+from .scan import Excess, Touched
 
 MAX_BYTES = 4 * 10**9
 MAX_PATHS = 100_000

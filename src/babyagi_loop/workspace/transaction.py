@@ -17,10 +17,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.workspace import disk
-from babyagi_loop.workspace.disk import Node, is_folder, unedited
-from babyagi_loop.workspace.root import Workspace, ancestors, parent, shown
+from ..errors import SetupError
+from . import disk
+from .disk import Node, is_folder, unedited
+from .root import Workspace, ancestors, parent, shown
 
 
 @dataclass(frozen=True)

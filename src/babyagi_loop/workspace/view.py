@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from babyagi_loop.errors import SetupError
-from babyagi_loop.sandbox.protocol import Mount
-from babyagi_loop.workspace import disk, review
-from babyagi_loop.workspace.layer import Found, Layer
-from babyagi_loop.workspace.mirror import open_mirror
-from babyagi_loop.workspace.overlay import open_overlay
-from babyagi_loop.workspace.review import Change
-from babyagi_loop.workspace.root import Workspace
-from babyagi_loop.workspace.scan import TICK_NS
-from babyagi_loop.workspace.seal import seal
+from ..errors import SetupError
+from ..sandbox.mount import Mount
+from . import disk, review
+from .layer import Found, Layer
+from .mirror import open_mirror
+from .overlay import open_overlay
+from .review import Change
+from .root import Workspace
+from .scan import TICK_NS
+from .seal import seal
 
 
 @dataclass(frozen=True)

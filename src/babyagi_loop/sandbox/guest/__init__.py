@@ -1,4 +1,4 @@
-"""The code that runs inside a sandbox, where it is the top-level package `guest`.
+"""The code that runs inside a sandbox, where it is the package `runtime.sandbox.guest`.
 
 It loads before every program, so it imports the standard library only, and as little of that as it can.
 """

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy
 
-from .witness import Witness, relative
+from .audit import Audit, relative
 
 Series = tuple[str, list[tuple[str, ...]]]
 
 
-def install(figure_class: Any, witness: Witness) -> None:
+def install(figure_class: Any, audit: Audit) -> None:
     save = figure_class.savefig
 
     def savefig(self: Any, fname: Any, **options: Any) -> None:
@@ -29,7 +29,7 @@ def install(figure_class: Any, witness: Witness) -> None:
                 found = digest(self)
             except Exception:  # A figure that cannot be digested was still saved; it just gives no evidence.
                 return
-            witness.note("chart", name, found)
+            audit.note("chart", name, found)
 
     figure_class.savefig = savefig
 

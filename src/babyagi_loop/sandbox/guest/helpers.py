@@ -1,131 +1,71 @@
-"""Functions that every program has, for the chores that a small model gets subtly wrong."""
+"""`shell`, `download` and the rules for `state`. Every program loads this, so each imports only when it is called."""
+
+from __future__ import annotations
 
 import json
 import os
-import zipfile
-from collections.abc import Iterable, Mapping
-from pathlib import Path, PosixPath
-from typing import Any
+import sys
 
-from .tables import read_table
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
-__all__ = [
-    "append_line",
-    "list_files",
-    "read_json",
-    "read_lines",
-    "read_table",
-    "read_text",
-    "write_json",
-    "write_lines",
-    "write_table",
-    "write_text",
-    "write_zip",
-]
+STATE_BYTES = 64_000
+_STATE_DEPTH = 32
 
 
-class _Listed(PosixPath):
-    """A small model takes a listed file now for a path, and now for text."""
-
-    def __repr__(self) -> str:
-        return repr(Path(self))
-
-    def endswith(self, ending: str | tuple[str, ...]) -> bool:
-        return str(self).endswith(ending)
-
-    def lower(self) -> str:
-        return str(self).lower()
-
-    def replace(self, target: Any, new: str | None = None) -> Any:
-        return super().replace(target) if new is None else str(self).replace(target, new)
+class ShellError(Exception):
+    """A command exited with a code other than 0."""
 
 
-def read_text(path: str | Path) -> str:
-    if _suffix(path) == ".pdf":
-        from pypdf import PdfReader
+def shell(command: str) -> str:
+    """Run a command with /bin/sh and return what it printed, less the final newline."""
+    import subprocess
+    from tempfile import TemporaryFile
 
-        return "\n".join(page.extract_text() for page in PdfReader(path).pages)
-    return Path(path).read_text(encoding="utf-8-sig")
-
-
-def read_lines(path: str | Path) -> list[str]:
-    """The lines that are not blank, without their line ends."""
-    return [line.rstrip() for line in read_text(path).splitlines() if line.strip()]
-
-
-def read_json(path: str | Path) -> Any:
-    if _suffix(path) in (".jsonl", ".ndjson"):
-        return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
-    return json.loads(read_text(path))
+    # With pipes, a command that ends in `&` would be waited for.
+    with TemporaryFile("w+", errors="replace") as stdout, TemporaryFile("w+", errors="replace") as stderr:
+        code = subprocess.call(["/bin/sh", "-c", command], stdout=stdout, stderr=stderr)
+        stdout.seek(0)
+        stderr.seek(0)
+        output, complaint = stdout.read(), stderr.read()
+    if code:
+        raise ShellError(f"the command exited with code {code}: {(complaint or output).strip()[-500:]}".rstrip(": "))
+    sys.stderr.write(complaint)
+    return output.removesuffix("\n")
 
 
-def list_files(folder: str | Path = ".", pattern: str = "*") -> list[Path]:
-    """The files in `folder` that match, in any letter case, sorted. "**/*" takes in subfolders. No hidden files."""
-    os.listdir(folder)  # A folder that is not there is an error, not an empty list.
-    pattern = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() and "[" not in pattern else c for c in pattern)
-    found = _Listed(folder).glob(f"*{pattern}" if pattern.startswith(".") else pattern)
-    return sorted(path for path in found if path.is_file() and "/." not in f"/{path.relative_to(folder)}")
+def downloader(get_bytes: Callable[[str], str]) -> Callable[..., str]:
+    def download(url: str, path: str | None = None) -> str:
+        """Save what a URL holds as a file, and return the file's path."""
+        import base64
+        import re
+        from urllib.parse import unquote, urlsplit
+
+        data = base64.b64decode(get_bytes(url))
+        last = unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
+        target = os.fspath(path or re.sub(r"[^\w.-]+", "_", last)[-60:].lstrip(".-") or "download")
+        os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
+        with open(target, "wb") as file:
+            file.write(data)
+        return target
+
+    return download
 
 
-def write_text(path: str | Path, text: object) -> None:
-    if _suffix(path) in (".pdf", ".png", ".jpg", ".zip", ".xlsx"):
-        raise ValueError(f"a {_suffix(path)} file cannot be written as text")
-    _prepared(path).write_text(str(text), encoding="utf-8")
-
-
-def write_lines(path: str | Path, lines: Iterable[object]) -> None:
-    if hasattr(lines, "columns") or (isinstance(lines, Mapping) and any(v is not None for v in lines.values())):
-        raise TypeError("write_lines takes a list; use write_table for a table")
-    items = lines if isinstance(lines, Iterable) and not isinstance(lines, str) else [lines]
-    write_text(path, "".join(f"{str(item).removesuffix(chr(10))}\n" for item in items))
-
-
-def append_line(path: str | Path, line: object) -> None:
-    """On a line of its own, also where the file's last line has no end."""
-    with _prepared(path).open("a+b") as file:
-        file.seek(max(file.tell() - 1, 0))
-        start = "" if file.read(1) in (b"", b"\n") else "\n"
-        file.write(f"{start}{str(line).removesuffix(chr(10))}\n".encode())
-
-
-def write_json(path: str | Path, value: Any) -> None:
-    if hasattr(value, "to_json"):
-        value = json.loads(value.to_json(orient="records" if value.ndim == 2 else "index", date_format="iso"))
-    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
-
-
-def write_table(path: str | Path, table: Any) -> None:
-    """Save as the suffix says. Row labels become a column only if they mean something, as after `groupby`."""
-    import pandas as pd
-
-    frame = pd.DataFrame(table)
-    if any(frame.index.names):
-        frame = frame.reset_index(drop=set(frame.index.names) <= set(frame.columns))
-    if _suffix(path) == ".xlsx":
-        frame.to_excel(_prepared(path), index=False)
-    elif _suffix(path) == ".json":
-        write_json(path, frame)
-    elif _suffix(path) == ".html":
-        write_text(path, frame.to_html(index=False))
-    else:
-        write_text(path, frame.to_csv(index=False, sep="\t" if _suffix(path) == ".tsv" else ","))
-
-
-def write_zip(path: str | Path, files: Iterable[str | Path] | str | Path) -> None:
-    """Pack files, and folders with all that they hold."""
-    members: list[Path] = []
-    for item in map(Path, [files] if isinstance(files, str | Path) else files):
-        members += sorted(inner for inner in item.rglob("*") if inner.is_file()) if item.is_dir() else [item]
-    with zipfile.ZipFile(_prepared(path), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for member in members:
-            if not member.samefile(path):
-                archive.write(member)
-
-
-def _suffix(path: str | Path) -> str:
-    return Path(path).suffix.lower()
-
-
-def _prepared(path: str | Path) -> Path:
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    return Path(path)
+def state_text(state: dict[Any, Any]) -> str:
+    """`state` as JSON, or a ValueError that says why it cannot be kept."""
+    try:
+        text = json.dumps(state, ensure_ascii=False, allow_nan=False)
+        size = len(text.encode())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"`state` is kept as JSON and must hold only JSON values: {error}") from None
+    if size > STATE_BYTES:
+        raise ValueError(f"`state` takes {size} bytes as JSON, over the limit of {STATE_BYTES // 1000} kB")
+    level: list[Any] = [state]
+    for _ in range(_STATE_DEPTH):
+        inner = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
+        if not (level := [item for item in inner if isinstance(item, (dict, list, tuple))]):
+            return text
+    raise ValueError(f"`state` is nested more than {_STATE_DEPTH} levels deep")

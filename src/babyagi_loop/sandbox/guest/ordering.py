@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .witness import Witness
+    from .audit import Audit
 
 
-def functions(code: str, witness: Witness) -> dict[str, Callable[..., Any]]:
+def functions(code: str, audit: Audit) -> dict[str, Callable[..., Any]]:
     """Only those that the program does nothing with but call: pandas treats the real ones specially."""
     noted: list[str] = []
 
@@ -21,7 +21,7 @@ def functions(code: str, witness: Witness) -> dict[str, Callable[..., Any]]:
         # Dates and times are rightly compared as text.
         if not noted and not re.search(r"\d{4}[-/_]?[01]\d|\d\d:\d\d", text[:200]):
             noted.append(text)
-            witness.note("ranking", "by-alphabet", text[:40])
+            audit.note("ranking", "by-alphabet", text[:40])
 
     def extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
         def choose(*args: Any, key: Callable[[Any], Any] | None = None, **options: Any) -> Any:
@@ -50,7 +50,7 @@ def functions(code: str, witness: Witness) -> dict[str, Callable[..., Any]]:
     return {name: watched[name] for name in watched if set(re.findall(rf"(?<![.'\"])\b{name}\b(.?)", code)) == {"("}}
 
 
-def watch_ties(series: Any, witness: Witness) -> None:
+def watch_ties(series: Any, audit: Audit) -> None:
     """Of a column that holds each name once, the most common is merely the first."""
 
     def watched(pick: Callable[..., Any]) -> Callable[..., Any]:
@@ -58,7 +58,7 @@ def watch_ties(series: Any, witness: Witness) -> None:
         def choose(self: Any, *args: Any, **options: Any) -> Any:
             best = pick(self, *args, **options)
             if self.name == "count" and len(self) > 1 and self.max() == 1:
-                witness.note("ranking", "all-tied", str(best)[:40])
+                audit.note("ranking", "all-tied", str(best)[:40])
             return best
 
         return choose

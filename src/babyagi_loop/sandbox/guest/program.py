@@ -14,10 +14,10 @@ import os
 import sys
 import types
 
-from . import MB, MESSAGE_BYTES, WORKSPACE, comforts, ordering
-from .conveniences import ShellError, downloader, shell, state_text
+from . import MB, MESSAGE_BYTES, WORKSPACE, ordering, patches
+from .audit import Audit, describe
+from .helpers import ShellError, downloader, shell, state_text
 from .limits import cause
-from .witness import Witness, describe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,21 +65,21 @@ class Tools:
 
 def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
     pid = os.getpid()
-    witness = Witness(notes)
+    audit = Audit(notes)
     namespace = _main_module(job, Tools(calls, replies))
-    namespace.update(ordering.functions(job["code"], witness), **namespace)
-    comforts.install(witness)
-    witness.install()
+    namespace.update(ordering.functions(job["code"], audit), **namespace)
+    patches.install(audit)
+    audit.install()
     gc.freeze()
 
     def execute() -> None:
-        exec(witness.compile(job["code"], _FILENAME), namespace)
+        exec(audit.compile(job["code"], _FILENAME), namespace)
 
     def keep_state() -> None:
         # A program may use the name for something else, as in `for state in states`.
         state = namespace.get("state")
         if isinstance(state, dict) and os.getpid() == pid and (text := state_text(state)) != first_state:
-            witness.note("state", json.loads(text))
+            audit.note("state", json.loads(text))
 
     first_state = json.dumps(job["state"], ensure_ascii=False)
     error = None
@@ -90,7 +90,7 @@ def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
             error = error or _explain(raised, job)
     try:
         if error and os.getpid() == pid:
-            witness.note("error", error)
+            audit.note("error", error)
         # Archives write their index when the last reference to them goes.
         namespace.clear()
         sys.stdout.flush()
@@ -123,8 +123,8 @@ def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
         ToolError=ToolError,
     )
     # Importing the helpers takes longer than a small program, so only one that names a helper pays for it.
-    if any(prefix in job["code"] for prefix in ("read_", "write_", "append_line", "list_files")):
-        from . import helpers
+    if any(prefix in job["code"] for prefix in ("read_", "write_", "query_", "append_line", "list_files")):
+        from ...files import helpers
 
         vars(module).update({name: getattr(helpers, name) for name in helpers.__all__ if name not in job["tools"]})
     return vars(module)

@@ -185,10 +185,10 @@ def _prepare(job: dict[str, Any]) -> None:
         # After the standard library and the built-in packages, for a subprocess too.
         sys.path.append(PACKAGES)
         os.environ["PYTHONPATH"] = ":".join(sys.path)
-    if job["luggage"]:
-        from .luggage import unpack
+    if job["kept_files"]:
+        from .kept_files import unpack
 
-        unpack(job["luggage"])
+        unpack(job["kept_files"])
     os.chdir(WORKSPACE)
     os.environ["PWD"] = WORKSPACE
     # Matplotlib insists on a folder that it can write to.
@@ -205,7 +205,7 @@ def _prepare(job: dict[str, Any]) -> None:
 
 def _pack(job: dict[str, Any]) -> str:
     """Send /tmp to the host. Returns why that failed, if it did."""
-    from .luggage import pack
+    from .kept_files import pack
 
     try:
         while True:
@@ -232,7 +232,7 @@ def main() -> None:
     _prepare(job)
     _send({"started": True})
     report = Supervisor(job).watch()
-    if job["luggage"] is not None and not (report["status"] or report["limit"]):
+    if job["kept_files"] is not None and not (report["status"] or report["limit"]):
         report["limit"] = _pack(job)
     _send({"ended": report})
     os._exit(0)

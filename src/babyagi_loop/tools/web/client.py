@@ -12,8 +12,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .options import Options
 
 _MAX_ARGUMENT = 8000

@@ -14,8 +14,7 @@ from ddgs.engines.duckduckgo_news import DuckduckgoNews
 from ddgs.exceptions import DDGSException
 from ddgs.results import BaseResult
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .limits import Transient, gather, retried
 from .options import Options
 

@@ -9,8 +9,7 @@ from urllib.parse import quote
 import httpx
 from wikipedia import exceptions, wikipedia
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .fetching import fetch
 from .guard import port_of
 from .options import Options

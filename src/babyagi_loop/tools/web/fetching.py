@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .guard import GuardedTransport
 from .limits import Transient, check_size, gather, retried
 from .options import Options

@@ -5,8 +5,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .options import Options
 
 _GLOBAL_UNICAST = ip_network("2000::/3")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from babyagi_loop.sandbox import ToolError
+from ...sandbox import ToolError
 
 T = TypeVar("T")
 _PAUSES = (0.5, 1.5)

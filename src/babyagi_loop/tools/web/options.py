@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from babyagi_loop.errors import SetupError
+from ...errors import SetupError
 
 
 @dataclass(frozen=True)

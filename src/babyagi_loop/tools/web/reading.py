@@ -7,8 +7,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .fetching import Fetched, fetch
 from .options import Options
 

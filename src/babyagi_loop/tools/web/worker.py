@@ -8,8 +8,7 @@ import sys
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 
-from babyagi_loop.sandbox import ToolError
-
+from ...sandbox import ToolError
 from .options import Options
 
 _MAX_MEMORY = 2_000_000_000

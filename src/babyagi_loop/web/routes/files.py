@@ -31,7 +31,7 @@ def list_files(site: Here, result: KnownRun) -> Any:
 def preview_file(site: Here, result: KnownRun, path: ChangedPath) -> Any:
     """The start of a changed file's diff, and of its tables."""
     with found():
-        return previews.preview(site.agent.files(result.run), path, site.aside)
+        return previews.preview(site.agent.files(result.run), path, site.helper)
 
 
 @router.get("/runs/{run}/download", **sends("*/*"))

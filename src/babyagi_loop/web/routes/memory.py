@@ -16,7 +16,7 @@ router = APIRouter(tags=["memory"])
 @router.get("/memory", **gives(list[Entry]))
 def list_memory(site: Here, search: Line | None = None, count: Annotated[int, Query(ge=1, le=100)] = 10) -> Any:
     """Every one-shot; or, with `search`, the `count` nearest one-shots, notes and task results."""
-    return site.agent.memory.list() if search is None else site.aside.call("memory.search", search, count)
+    return site.agent.memory.list() if search is None else site.helper.call("memory.search", search, count)
 
 
 @router.post("/memory", **gives(OneShot, 201))
@@ -38,13 +38,13 @@ def edit_one_shot(site: Here, shot: KnownOneShot, text: Markdown) -> Any:
 def forget(site: Here, name: Line) -> None:
     """Remove a one-shot or a note. Objectives that use the one-shot no longer replay."""
     with found():
-        site.aside.call("memory.forget", name)
+        site.helper.call("memory.forget", name)
 
 
 @router.post("/rollbacks/{name:path}", **gives(OneShot))
 def roll_back(site: Here, shot: KnownOneShot, to: Rollback | None = None) -> Any:
     """Go back to a version of a learned one-shot, by default the one before the current."""
-    return site.aside.call("memory.rollback", shot["name"], to and to.version)
+    return site.helper.call("memory.rollback", shot["name"], to and to.version)
 
 
 @router.post("/trials", **gives(Run, 201))

@@ -93,7 +93,7 @@ def resume_run(site: Here, result: KnownRun, changes: WithSettings | None = None
 @router.post("/{run}/apply", **gives(Run))
 def apply_run(site: Here, result: KnownRun) -> Any:
     """Apply the changes that a run holds back."""
-    return site.aside.call("apply", result.run).as_json()
+    return site.helper.call("apply", result.run).as_json()
 
 
 @router.post("/{run}/undo", **gives(Run))
@@ -105,5 +105,5 @@ def undo_run(site: Here, result: KnownRun) -> Any:
 @router.post("/{run}/confirm", **gives(Run))
 def confirm_run(site: Here, result: KnownRun) -> Any:
     """Vouch for the result. It becomes `done`, and is learned."""
-    site.aside.call("memory.confirm", result.run)
+    site.helper.call("memory.confirm", result.run)
     return site.agent.show(result.run).as_json()

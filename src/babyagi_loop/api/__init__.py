@@ -1,0 +1,1 @@
+"""The Python interface: `Agent`, and its memory and schedules."""

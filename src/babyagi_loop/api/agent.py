@@ -1,0 +1,247 @@
+"""The Python interface."""
+
+import queue
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from ..errors import UsageError
+from ..events import Event, Notice, Started
+from ..models.protocol import Model
+from ..records import Mode, Result, Status
+from ..runs.lifecycle import Lifecycle, checked
+from ..runs.wiring import Given, Parts
+from ..settings import Settings, load_settings
+from ..store.runs import StoredRun
+from ..tools.definition import Tool, tool
+from .memories import Memories
+from .schedules import Schedules
+
+if TYPE_CHECKING:
+    from .outputs import Outputs
+
+
+class Agent:
+    """Runs objectives in one home.
+
+    `settings` are those of `.env.example`, in lower case and without the prefix. `model` and `strong_model` may also
+    be a `ScriptedModel`. `on_event` hears what happens. `ask` gets a yes-or-no question for the user; without it, a
+    run that needs an answer is left `waiting`. With the setting `confirm`, `review` gets each program, and returns
+    (the program to run, "") or (None, the reason why not).
+    """
+
+    def __init__(
+        self,
+        *,
+        model: str | Model | None = None,
+        strong_model: str | Model | None = None,
+        tools: Iterable[Callable[..., Any]] = (),
+        on_event: Callable[[Event], None] | None = None,
+        ask: Callable[[str], bool] | None = None,
+        review: Callable[[str], tuple[str | None, str]] | None = None,
+        **settings: Any,
+    ) -> None:
+        models: dict[str, Any] = {"model": model, "strong_model": strong_model}
+        objects = {role: given for role, given in models.items() if hasattr(given, "generate")}
+        settings |= {role: str(name) for role, name in models.items() if name and role not in objects}
+        self._on_event, self._streaming = on_event, threading.local()
+        declared = [function if isinstance(function, Tool) else tool(function) for function in tools]
+        given = Given(self._notify, tools=declared, ask=ask, review=review, settings=settings, **objects)
+        self._parts = Parts(load_settings(**settings), given)
+        self._lifecycle = Lifecycle(self._parts, self._tell)
+        self.memory = Memories(self._parts, self._lifecycle)
+        self.schedules = Schedules(self._parts, self._lifecycle)
+
+    @property
+    def settings(self) -> Settings:
+        return self._parts.settings
+
+    def run(self, objective: str, *, detach: bool = False, **settings: Any) -> Result:
+        """Work through an objective. `settings` hold for this run alone. `detach` leaves it to the daemon."""
+        return self._start(objective, "run", detach, settings)
+
+    def ask(self, question: str, *, detach: bool = False, **settings: Any) -> Result:
+        """One task, with no planning."""
+        return self._start(question, "ask", detach, settings)
+
+    def try_script(self, code: str, name: str = "script", *, detach: bool = False, **settings: Any) -> Result:
+        """Run a program of one's own in the sandbox."""
+        return self._start(f"try {name}", "try", detach, settings, script=code)
+
+    def chat(self, message: str, after: str | None = None, *, detach: bool = False, **settings: Any) -> Result:
+        """A turn of a conversation. `after` is any run that it follows up, in whose workspace it then works."""
+        if after is None:
+            return self._start(message, "ask", detach, settings, chat=f"c-{secrets.token_hex(5)}")
+        earlier = self._parts.runs.get(after).result
+        if not earlier.chat:
+            self._parts.runs.open_chat(after, f"c-{secrets.token_hex(5)}")
+        chosen = settings.get("workspace") or self._parts.given.settings.get("workspace")
+        settings["workspace"] = chosen or earlier.workspace
+        return self._start(message, "ask", detach, settings, chat=self._parts.runs.get(after).result.chat)
+
+    def stream(self, objective: str, **settings: Any) -> Iterator[Event]:
+        """As `run`, yielding each event. The last is `Ended`. Leaving the iteration early cancels the run."""
+        events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+
+        def work() -> None:
+            self._streaming.events = events
+            try:
+                self.run(objective, **settings)
+            finally:
+                events.put(None)
+
+        with ThreadPoolExecutor(1) as pool:
+            working, run, wanted = pool.submit(work), None, True
+            while event := events.get():
+                run = event.run if isinstance(event, Started) else run
+                try:
+                    if wanted:
+                        yield event
+                except GeneratorExit:
+                    wanted = False
+                if run and not wanted:
+                    with suppress(UsageError):
+                        self.cancel(run)
+                    break
+            working.result()
+
+    def resume(self, run: str | None = None, *, detach: bool = False, **settings: Any) -> Result:
+        """Go on with a stopped run, by default the latest, on new budgets."""
+        self._lifecycle.account_for_dead()
+        runs = self._parts.runs
+        if not (stopped := [runs.get(run)] if run else runs.latest(1, ["stopped"]) or runs.latest(1, ["queued"])):
+            raise UsageError("No run is stopped, so there is nothing to resume.")
+        return self._go_on(stopped[0], ["stopped", "queued"], detach, settings)
+
+    def approve(self, run: str, *, detach: bool = False) -> Result:
+        """Grant what a waiting run asks for, and go on with it."""
+        if (stored := self._parts.runs.get(run)).result.status != "waiting":
+            raise UsageError(f"{run} is {stored.result.status}, and waits for no approval.")
+        if not stored.request:
+            return self.apply(run)
+        self._parts.runs.order(run, "approve", key=stored.request)
+        return self._go_on(stored, ["waiting"], detach, {})
+
+    def steer(
+        self, run: str, action: Literal["add", "drop", "move"], *, text: str = "", task: int = 0, position: int = 0
+    ) -> None:
+        """Add the task `text` to an unfinished run, drop a queued `task`, or move it to a place among the queued.
+
+        The run takes it up before its next task.
+        """
+        runs, result = self._parts.runs, self.show(run)
+        if result.status not in ("queued", "running", "stopped") and not runs.get(run).request:
+            raise UsageError(f"{run} is {result.status}, so its queue can no longer change.")
+        if action != "add" and not any(other.id == task and other.status == "queued" for other in result.tasks):
+            raise UsageError(f"{run} has no queued task {task}.")
+        runs.order(run, "steered")
+        runs.order(run, action, text=checked(text) if action == "add" else "", task=task, position=max(position, 0))
+
+    def apply(self, run: str) -> Result:
+        """Apply the changes that a run held back."""
+        self._lifecycle.apply(run)
+        return self.show(run)
+
+    def undo(self, run: str | None = None) -> Result:
+        """Take back a run's changes; by default those of the latest run that made any."""
+        if not (run := run or next((stored.result.run for stored in self._parts.runs.latest(1, applied=True)), None)):
+            raise UsageError("No run has changed a file, so there is nothing to undo.")
+        self._lifecycle.undo(run)
+        return self.show(run)
+
+    def cancel(self, run: str) -> Result:
+        """End an unfinished run, in whichever process it is. Nothing is applied."""
+        self._lifecycle.cancel(run)
+        return self.show(run)
+
+    def show(self, run: str) -> Result:
+        self._lifecycle.account_for_dead()
+        return self._parts.runs.get(run).result
+
+    def runs(
+        self,
+        limit: int = 50,
+        *,
+        before: str | None = None,
+        status: Status | None = None,
+        schedule: str | None = None,
+        chat: str | None = None,
+        containing: str | None = None,
+    ) -> list[Result]:
+        """Newest first. For the next page, give the last one's name as `before`. `containing` searches objectives."""
+        self._lifecycle.account_for_dead()
+        equal = {name: value for name, value in (("schedule", schedule), ("chat", chat)) if value}
+        found = self._parts.runs.latest(max(limit, 0), [status] if status else [], before, containing or "", **equal)
+        return [stored.result for stored in found]
+
+    def progress(self, run: str) -> dict[str, Any]:
+        """What the model is `writing`, the `edits` that wait, the run's `mode`, and whether it has a `request`."""
+        stored, edits = self._parts.runs.get(run), self._parts.runs.orders(run, ["add", "drop", "move"])
+        return {"writing": stored.writing, "edits": edits, "request": bool(stored.request), "mode": stored.mode}
+
+    def workers(self) -> list[dict[str, Any]]:
+        """The daemons and workers that are alive, each with the `runs` that it has in hand."""
+        return self._parts.workers.live()
+
+    def files(self, run: str) -> "Outputs":
+        """The files that a run changed."""
+        from .outputs import Outputs
+
+        return Outputs(self._lifecycle.view(self._parts.runs.get(run)))
+
+    def diff(self, run: str) -> str:
+        """The changes that a run holds back."""
+        view = self._lifecycle.view(stored := self._parts.runs.get(run))
+        if stored.layer and not view.folder.is_dir():
+            return f"The changes are kept in {view.folder}, which this machine does not see."
+        return view.diff()
+
+    def export(self, run: str) -> dict[str, Any]:
+        """The run and all its events, as JSON values."""
+        return {**self.show(run).as_json(), "events": self._parts.runs.events(run)}
+
+    def events(self, run: str, after: int = 0) -> list[dict[str, Any]]:
+        """The run's stored events, as JSON values, whose `sequence` is above `after`."""
+        return self._parts.runs.events(self._parts.runs.get(run).result.run, after)
+
+    def close(self) -> None:
+        """Free the model, the index and the database."""
+        self._parts.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _start(self, text: str, mode: Mode, detach: bool, changes: dict[str, Any], **more: str | None) -> Result:
+        settings = self._parts.settings_for(objective := checked(text), changes)
+        columns = {
+            **self._lifecycle.request(objective, mode, settings, more.get("chat")),
+            **more,
+            "today": date.today(),
+        }
+        if detach:
+            return self._parts.runs.get(self._parts.runs.create(**columns)).result
+        return self._lifecycle.start(columns, settings)
+
+    def _go_on(self, stored: StoredRun, statuses: list[Status], detach: bool, changes: dict[str, Any]) -> Result:
+        given = {name: value for name, value in {**self._parts.given.settings, **changes}.items() if value is not None}
+        settings = self._lifecycle.settings_of(stored, given)
+        if not detach:
+            return self._lifecycle.resume(stored, statuses, settings)
+        self._lifecycle.enqueue(stored, statuses, settings)
+        return self._parts.runs.get(stored.result.run).result
+
+    def _notify(self, text: str) -> None:
+        self._tell(Notice(text))
+
+    def _tell(self, event: Event) -> None:
+        if self._on_event:
+            self._on_event(event)
+        if events := getattr(self._streaming, "events", None):
+            events.put(event)

@@ -1,0 +1,190 @@
+"""Checks each part that the settings select, and names cures. It prints nothing and downloads nothing."""
+
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NoReturn
+
+from .. import legacy
+from ..errors import Error, SetupError
+from ..models import hardware, hub, opening
+from ..models.probe import check_build
+from ..sandbox import Job, Mount, Sandbox, open_sandbox
+from ..settings import SHIPPED, Settings, read_env_file
+from .agent import Agent
+
+State = Literal["ok", "warning", "failed"]
+Finding = tuple[State, str, str]
+
+SMALL_MODEL_MEMORY = 3_000_000_000
+AMPLE_DISK = 2_000_000_000
+SCANT_DISK = 100_000_000
+FETCHED = "The first run that needs it downloads it, so be online for that."
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: State
+    detail: str
+    cure: str
+    """Empty where nothing is wrong, or where `detail` is an error's message, which names its own cure."""
+
+
+def examine(**settings: Any) -> list[Check]:
+    names = "python settings llama model embedder sandbox database index tools disk workers schedules"
+    notices: list[str] = []
+    with Agent(on_event=lambda notice: notices.append(notice.as_json()["text"]), **settings) as agent:
+        doctor = _Doctor(agent, notices)
+        return [_check(name, getattr(doctor, name)) for name in names.split()]
+
+
+def _check(name: str, look: Callable[[], Finding]) -> Check:
+    try:
+        return Check(name, *look())
+    except Error as error:
+        return Check(name, "failed", str(error), "")
+    except ImportError as error:
+        return Check(name, "failed", str(error), "Install babyagi-local again, with its dependencies.")
+    except Exception as error:  # One broken part must not hide the state of the others.
+        return Check(name, "failed", f"{type(error).__name__}: {error}", "")
+
+
+class _Unbuilt(Exception):
+    """The Docker image would have to be built."""
+
+
+class _Doctor:
+    def __init__(self, agent: Agent, notices: list[str]) -> None:
+        self._agent, self._parts, self._settings, self._notices = agent, agent._parts, agent.settings, notices
+
+    def python(self) -> Finding:
+        detail = f"{platform.python_version()} on {platform.system()}, at {sys.executable}"
+        return ("ok", detail, "") if sys.platform == "linux" else ("warning", detail, "Only Linux is tested.")
+
+    def settings(self) -> Finding:
+        home, config = self._settings.home, self._parts.config
+        _ = config.execution, config.memory, config.propagation
+        file = read_env_file(home)
+        known = {f"BABYAGI_{name.upper()}" for name in Settings.model_fields}
+        if unknown := [key for key in file if key.startswith("BABYAGI_") and key not in known]:
+            return (
+                "warning",
+                f"{home / '.env'} sets {', '.join(unknown)}, to no effect",
+                f"See {SHIPPED / '.env.example'}.",
+            )
+        notices = legacy.translate(file, home).notices
+        return ("warning", " ".join(notices), "") if notices else ("ok", f"the home is {home}", "")
+
+    def llama(self) -> Finding:
+        if all(opening.is_served(choice) or (choice.name or "").startswith("hf:") for choice in self._choices()):
+            return "ok", "not needed for the chosen model", ""
+        check_build(self._settings.cache)
+        memory = hardware.memory()
+        detail = f"llama.cpp computes here; cores: {hardware.cores()}, memory: {hub.size_text(memory)}"
+        if memory < SMALL_MODEL_MEMORY:
+            return "warning", detail, "The default model needs about 2.5 GB. Choose a smaller or a served --model."
+        return "ok", detail + ", a GPU" * hardware.gpu(), ""
+
+    def model(self) -> Finding:
+        cache, details, missing = self._settings.cache, [], False
+        for choice in self._choices():
+            if opening.is_served(choice):
+                opening.open_model(choice, cache, self._notices.append)
+            absent = not opening.at_hand(choice, cache)
+            details.append(opening.describe(choice, cache) + "; not downloaded yet" * absent)
+            missing |= absent
+        return ("warning", ". ".join(details), FETCHED) if missing else ("ok", ". ".join(details), "")
+
+    def embedder(self) -> Finding:
+        embedder = self._parts._embedder
+        if not self._has_embedder():
+            return "warning", f"{embedder.name} is not downloaded yet", FETCHED
+        return "ok", f"{embedder.name}, {len(embedder.embed(['doctor'])[0])} dimensions", ""
+
+    def sandbox(self) -> Finding:
+        kind, note = self._settings.sandbox, ""
+        try:
+            sandbox = self._open("bubblewrap" if kind == "bubblewrap" else "docker")
+        except _Unbuilt:
+            return "warning", "Docker answers, and the sandbox image is not built yet", "The first run builds it."
+        except SetupError as error:
+            if kind != "auto":
+                raise
+            sandbox, note = self._open("bubblewrap"), f". {str(error).partition('. Put that right')[0]}"
+        with tempfile.TemporaryDirectory() as folder:
+            outcome = sandbox.run(Job("import matplotlib, openpyxl, pandas", Mount(Path(folder))))
+        if outcome.error:
+            cause = outcome.error.strip().rpartition("\n")[2]
+            return "failed", f"a program fails in {sandbox.name}: {cause}", "Try the other kind of --sandbox."
+        views = "overlays" if sandbox.overlay else "copies"
+        return "ok", f"{sandbox.name} runs programs, on {views} of the workspace{note}", ""
+
+    def database(self) -> Finding:
+        stopped, database = self._parts.runs.latest(1000, ["stopped", "waiting"]), self._parts.database
+        where = f"{'PostgreSQL' if database.shared else 'SQLite'}, {database.name}"
+        return "ok", where + f"; runs that are stopped or waiting: {len(stopped)}" * bool(stopped), ""
+
+    def index(self) -> Finding:
+        if not self._has_embedder():
+            return "warning", "it cannot be checked without the embedder", ""
+        self._notices.clear()
+        self._agent.memory.search("doctor", 1)
+        if self._notices:
+            return "warning", " ".join(self._notices), "Mend or remove any file that is skipped."
+        return "ok", f"Chroma holds {len(self._parts.memory(self._settings).shelf.listing().files)} one-shots", ""
+
+    def tools(self) -> Finding:
+        self._notices.clear()
+        names = ", ".join(tool.name for tool in self._parts._users_tools()) or "none"
+        if self._notices:
+            return "warning", " ".join(self._notices), "Mend or remove what is skipped."
+        return "ok", f"of your own: {names}", ""
+
+    def disk(self) -> Finding:
+        folders = {"BABYAGI_HOME": self._settings.home, "BABYAGI_CACHE": self._settings.cache}
+        free, variable = min((_free(folder), variable) for variable, folder in folders.items())
+        detail = f"{hub.size_text(free)} free for {folders[variable]}"
+        if free >= AMPLE_DISK:
+            return "ok", detail, ""
+        return "failed" if free < SCANT_DISK else "warning", detail, f"Free some space, or move {variable}."
+
+    def workers(self) -> Finding:
+        if workers := self._agent.workers():
+            lines = (f"{one['kind']} {one['name']}: {', '.join(one['runs']) or 'idle'}" for one in workers)
+            return "ok", "\n".join(lines), ""
+        if self._agent.runs(1, status="queued"):
+            return "warning", "runs are queued, and no daemon or worker is running", "`daemon` starts one."
+        return "ok", "no daemon or worker is running; only schedules, --detach and the web page need one", ""
+
+    def schedules(self) -> Finding:
+        schedules = self._agent.schedules.list()
+        active = sum(schedule["status"] == "active" for schedule in schedules)
+        if active and not any(worker["kind"] == "daemon" for worker in self._agent.workers()):
+            return "warning", f"{active} active, and no daemon to fire them", "`daemon` starts one."
+        if paused := [f"{one['name']} is paused: {one['reason']}" for one in schedules if one["status"] == "paused"]:
+            return "warning", "\n".join(paused), "`schedule resume NAME` starts one again."
+        return "ok", f"{active} active", ""
+
+    def _has_embedder(self) -> bool:
+        name = self._parts._embedder.name
+        return Path(name).is_dir() or hub.folder_for(name, self._settings.cache).is_dir()
+
+    def _choices(self) -> list[opening.Choice]:
+        roles = ["execution", "propagation", *(["strong"] if self._settings.strong_model else [])]
+        return list(dict.fromkeys(self._parts.choice(self._settings, role) for role in roles))
+
+    def _open(self, kind: Literal["docker", "bubblewrap"]) -> Sandbox:
+        def refuse(_notice: str) -> NoReturn:
+            raise _Unbuilt  # The only notice of a sandbox that is chosen by name announces the build.
+
+        settings = self._settings
+        return open_sandbox(kind, base_image=settings.sandbox_base_image, cache=settings.cache, notify=refuse)
+
+
+def _free(folder: Path) -> int:
+    return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free

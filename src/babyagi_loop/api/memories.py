@@ -1,0 +1,172 @@
+"""`Agent.memory`: look at, add to and take from what the agent remembers."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..memory import importing, oneshots
+from ..memory.oneshots import OneShot
+from ..runs.lifecycle import Lifecycle
+from ..runs.wiring import Memory, Parts
+
+MAX_FOUND = 1000
+
+
+class Memories:
+    """Entries are JSON values, as `memory --json` prints them."""
+
+    def __init__(self, parts: Parts, lifecycle: Lifecycle) -> None:
+        self._parts, self._lifecycle = parts, lifecycle
+
+    @property
+    def _memory(self) -> Memory:
+        return self._parts.memory(self._parts.settings)
+
+    def add(self, file: str | Path, task: str | None = None) -> dict[str, Any]:
+        """Copy in a Markdown one-shot; or, with `task`, make one of a Python file."""
+        path = Path(file).expanduser()
+        try:
+            if task:
+                shot = oneshots.parse("", OneShot("", task, path.read_text(encoding="utf-8-sig")).markdown())
+            else:
+                shot = oneshots.read("", path)
+        except (ValueError, OSError) as problem:
+            raise UsageError(
+                f"{path} is no one-shot: {problem}. For a Python file, give its task with --task."
+            ) from None
+        text = shot.markdown() if task else path.read_text(encoding="utf-8-sig")
+        return self._add(path.stem, text)
+
+    def save(self, name: str | None, markdown: str) -> dict[str, Any]:
+        """Replace the text of a one-shot; or, with no name, add a new one."""
+        text = markdown.removeprefix("\ufeff").replace("\r\n", "\n")
+        try:
+            shot = oneshots.parse("", text)
+        except ValueError as problem:
+            raise UsageError(f"This is no one-shot: {problem}.") from None
+        if name is None:
+            return self._add(shot.task, text)
+        name, _ = self._memory.shelf.find(name)
+        self._memory.shelf.write(name, text)
+        return self.show(name)
+
+    def import_(self, path: str | Path) -> dict[str, Any]:
+        """Copy in BASI's `one-shots.json`, JSON lines, or a folder of Markdown one-shots. Nothing is run.
+
+        Returns the names that were `added` and those `known` already, the entries `skipped` with their reasons, and
+        for each added one that is `not_examples`, what it needs and the sandbox lacks.
+        """
+        source, shelf = Path(path).expanduser(), self._memory.shelf
+        if source.resolve().is_relative_to(shelf.folder) and (source.is_dir() or source.suffix == ".md"):
+            raise UsageError(f"{source} is in {shelf.folder}, so its one-shots are in use already.")
+        report: dict[str, Any] = {"added": [], "known": [], "skipped": [], "not_examples": {}}
+        for entry in importing.entries(source):
+            if not (shot := entry.shot):
+                report["skipped"].append({"entry": entry.label, "reason": entry.problem})
+            elif shelf.path(shot.name):
+                report["known"].append(shot.name)
+            else:
+                shelf.write(shot.name, shot.markdown())
+                report["added"].append(shot.name)
+                if shot.lacks:
+                    report["not_examples"][shot.name] = [*shot.lacks]
+        return report
+
+    def search(self, text: str, count: int = 5) -> list[dict[str, Any]]:
+        """The nearest one-shots, notes and task results, nearest first."""
+        if not text.strip() or not 0 < count <= MAX_FOUND:
+            raise UsageError(f"A search takes some words, and a count from 1 to {MAX_FOUND}.")
+        memory, shelf = self._memory.catalogue, self._memory.shelf
+        shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := shelf.get(hit.id))]
+        # The index holds tasks without their particulars, and a person searching may mean just those.
+        scores = self._memory.agent.similarities(text, [shot.task for shot in shots])
+        found = [{**_entry(shot), "similarity": score} for shot, score in zip(shots, scores, strict=True)]
+        for hit in memory.search("results", text, count):
+            task, _, result = hit.text.rpartition("\n= ")
+            found.append(
+                {"name": hit.id, "origin": "result", "task": task, "result": result, "similarity": hit.similarity}
+            )
+        for hit in memory.search("notes", text, count):
+            found.append({"name": hit.id, "origin": "note", "task": hit.text, "similarity": hit.similarity})
+        found.sort(key=lambda entry: -entry["similarity"])
+        return [{**entry, "similarity": round(entry["similarity"], 3)} for entry in found[:count]]
+
+    def show(self, name: str) -> dict[str, Any]:
+        name, path = self._memory.shelf.find(name)
+        shot, book = self._memory.shelf.read(name), self._memory.book
+        recipes = book.versions(name)
+        current = {recipe.key: recipe.version for recipe in recipes if not recipe.retired}
+        versions = [
+            {
+                "version": recipe.version,
+                "run": recipe.run,
+                "current": current.get(recipe.key) == recipe.version,
+                "replays": book.is_live(recipe),
+                "stale": step.program.stale,
+                "code": step.program.code,
+            }
+            for recipe in recipes
+            for step in recipe.steps
+            if step.one_shot == name
+        ]
+        texts = {"prose": shot.prose, "code": shot.code, "markdown": path.read_text(encoding="utf-8-sig")}
+        return {**_entry(shot), "path": str(path), **texts, "versions": versions}
+
+    def confirm(self, run: str) -> list[dict[str, Any]]:
+        """Vouch for a run's result. It becomes `done`, and is learned. Returns its one-shots."""
+        stored = self._parts.runs.get(run)
+        status = stored.result.status
+        if status not in ("unconfirmed", "done") or stored.script is not None:
+            cure = f" `apply {run}` first." if status == "waiting" else ""
+            raise UsageError(f"{run} has no result of the agent's to confirm: it is {status}.{cure}")
+        names = self._lifecycle.learn(stored, vouched=True)
+        if status == "unconfirmed":
+            self._parts.runs.write(run, stored.epoch, status="done", reason="the user confirmed it")
+        return [self.show(name) for name in names if stored.memory == self._parts.settings.memory_name]
+
+    def forget(self, name: str) -> str:
+        """Remove a one-shot, and with it the replay of every objective that uses it. Returns its full name.
+
+        A note goes the same way, by the name that `search` gives it.
+        """
+        if self._memory.catalogue.forget_note(name):
+            return name
+        name, path = self._memory.shelf.find(name)
+        self._memory.book.revoke(name)
+        self._memory.shelf.remove(name, path)
+        return name
+
+    def rollback(self, name: str, version: int | None = None) -> dict[str, Any]:
+        """Go back to a version of a learned one-shot, by default the one before the current."""
+        name, _ = self._memory.shelf.find(name)
+        if self._memory.book.rollback(name, version) is None:
+            raise UsageError(f"{name} has no such earlier version. `memory show {name}` lists its versions.")
+        return self.show(name)
+
+    def reindex(self) -> int:
+        """Build the index anew. Returns how many one-shots it holds."""
+        return self._memory.catalogue.reindex()
+
+    def list(self) -> list[dict[str, Any]]:
+        return [_entry(shot) for shot in self._readable()]
+
+    def _add(self, title: str, text: str) -> dict[str, Any]:
+        """Under a free name, or under one that holds this very text."""
+        shelf, name, copy = self._memory.shelf, oneshots.slug(title), 1
+        while (taken := shelf.path(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
+            copy += 1
+            name = f"{oneshots.slug(title)}-{copy}"
+        shelf.write(name, text)
+        return self.show(name)
+
+    def _readable(self) -> Iterator[OneShot]:
+        for name, file in sorted(self._memory.shelf.listing().files.items()):
+            try:
+                yield oneshots.read(name, Path(file.path))
+            except ValueError as problem:
+                self._parts.notify(f"Skipped {file.path}: {problem}.")
+
+
+def _entry(shot: OneShot) -> dict[str, Any]:
+    return {"name": shot.name, "origin": shot.origin, "task": shot.task, "lacks": [*shot.lacks]}

@@ -1,0 +1,113 @@
+"""`Agent.files`: read the files that a run changed, whether they are held back, applied or undone."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from ..errors import UsageError
+from ..runs.settlement import journal_of
+from ..workspace import View, disk, review
+from ..workspace.disk import Node, is_folder
+from ..workspace.root import parent, shown
+from ..workspace.transaction import Step
+
+
+@dataclass(frozen=True)
+class Output:
+    path: str
+    change: Literal["added", "changed", "deleted"]
+    type: str
+    """`file`, `folder` or `link`."""
+    size: int
+
+
+@dataclass(frozen=True)
+class _Sides:
+    """What a path held before and after, and where outside the workspace a copy of each may lie."""
+
+    path: str
+    old: Node | None
+    new: Node | None
+    copies: list[Path] = field(default_factory=list)
+
+
+class Outputs:
+    """Only the run's own paths can be read, and only while they hold what the run found or left there."""
+
+    def __init__(self, view: View) -> None:
+        self._view, self._journal = view, journal_of(view)
+
+    @property
+    def state(self) -> Literal["held", "applied", "undone"]:
+        return "undone" if self._journal.undone else "applied" if self._journal.applied else "held"
+
+    def __iter__(self) -> Iterator[Output]:
+        return map(self.get, self._changed)
+
+    def get(self, path: str) -> Output:
+        sides = self._sides(path)
+        last = sides.new or sides.old
+        assert last is not None
+        change: Literal["added", "changed", "deleted"] = "changed" if sides.old else "added"
+        return Output(path, change if sides.new else "deleted", last.type, last.size if last.type == "file" else 0)
+
+    def content(self, path: str) -> Path | None:
+        """Where to read the file as the run left it. None if it is no file, or has been changed since."""
+        sides = self._sides(path)
+        return self._holder(sides, sides.new)
+
+    def diff(self, path: str) -> Iterator[str] | None:
+        """The lines of a unified diff, without its header. None unless both sides are text that is still there."""
+        sides, texts = self._sides(path), []
+        for node in (sides.old, sides.new):
+            holder = self._holder(sides, node)
+            if (lines := review.text_lines(holder, node) if holder else None if node else []) is None:
+                return None
+            texts.append(lines)
+        return (line.rstrip("\r\n") for line in review.hunks(*texts))
+
+    def _sides(self, path: str) -> _Sides:
+        if path not in self._changed:
+            raise UsageError(f"The run did not change {shown(path)}.")
+        return self._changed[path]
+
+    def _holder(self, sides: _Sides, node: Node | None) -> Path | None:
+        if node is None or node.type != "file":
+            return None
+        workspace = self._view.workspace
+        in_place = [workspace.real_root / sides.path] if workspace.status(sides.path) else []
+        return next((path for path in (*sides.copies, *in_place) if _holds(path, node)), None)
+
+    @cached_property
+    def _changed(self) -> dict[str, _Sides]:
+        found: dict[str, _Sides] = {}
+        for record in ("apply", "undo"):
+            if (done := self._view.folder / record / "done.json").exists():
+                for number, step in enumerate(map(Step.load, disk.load(done)["steps"])):
+                    sides = found.setdefault(step.path, _Sides(step.path, step.old, step.new))
+                    sides.copies.append(done.with_name("old") / str(number))
+        if not found:
+            layer = self._view.contents
+            found = {path: _Sides(path, e.before, e.after, [layer.content(path)]) for path, e in layer.entries.items()}
+        occupied = {parent(path) for path in found}
+        return {
+            shown(path): sides
+            for path, sides in sorted(found.items())
+            if not disk.same(sides.old, sides.new) and not (path in occupied and is_folder(sides.new or sides.old))
+        }
+
+
+def _holds(path: Path, node: Node) -> bool:
+    with suppress(OSError):
+        status = os.lstat(path)
+        if stat.S_ISREG(status.st_mode) and status.st_size == node.size:
+            # Hashing is for small files. A large one is known by its time, which applying and backing up keep.
+            if node.size > review.MAX_DIFF_BYTES and status.st_mtime_ns == node.mtime_ns:
+                return True
+            return disk.digest(path, node.size) == node.content
+    return False

@@ -1,0 +1,61 @@
+"""Weigh a task's attempts against each other."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..programs.trials import Trial
+from .refutation import Fault
+
+_COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    draft: int
+    """The draft that it is or repairs. Candidates of one draft are not independent."""
+    trial: Trial
+    answer: str
+    refuted: Fault | None = None
+    doubts: tuple[Fault, ...] = ()
+    fingerprint: tuple[object, ...] = ()
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Candidates that agree, the least doubted first."""
+
+    members: tuple[Candidate, ...]
+
+    @property
+    def best(self) -> Candidate:
+        return self.members[0]
+
+    @property
+    def votes(self) -> int:
+        """Independent programs, if one of them is above doubt. The others then reach its result another way."""
+        return 0 if self.best.doubts else self.size
+
+    @property
+    def size(self) -> int:
+        return len({member.draft for member in self.members})
+
+
+def by_result(candidates: Sequence[Candidate]) -> list[Agreement]:
+    """The results on offer, the best supported first."""
+    groups = defaultdict(list)
+    for candidate in candidates:
+        if not candidate.refuted:
+            groups[candidate.fingerprint].append(candidate)
+    found = [Agreement(tuple(sorted(group, key=lambda member: len(member.doubts)))) for group in groups.values()]
+    return sorted(found, key=lambda agreed: (-agreed.votes, len(agreed.best.doubts), -agreed.size))
+
+
+def lead(ranked: Sequence[Agreement]) -> int:
+    """By how many votes the best result is ahead of the next."""
+    first, second, *_ = [*(agreed.votes for agreed in ranked), 0, 0]
+    return first - second
+
+
+def in_words(count: int) -> str:
+    return _COUNTS[count] if count < len(_COUNTS) else str(count)

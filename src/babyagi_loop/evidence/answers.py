@@ -1,0 +1,65 @@
+"""Programs' answers: as the user gets them, and as they are compared."""
+
+import re
+
+from .. import wording
+from ..files.content import digest
+from ..programs import analysis
+from ..programs.trials import Trial
+from ..wording.brief import Brief
+
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:e[-+]?\d+)?", re.IGNORECASE)
+_FLOAT_NOISE = re.compile(r"(?<![\w.])\d+\.\d*?(?:0{7,}|9{7,})\d{1,4}(?![\w.])")
+_NUMPY = re.compile(r"\bnp\.\w+\(([^()]*)\)")
+_PANDAS_FOOTER = re.compile(r"^(?:Name: .*, )?(?:Length: \d+, )?dtype: \S+$", re.MULTILINE)
+_POLAR = {"yes", "no", "not", "true", "false"}
+
+
+def tidy(output: str) -> str:
+    """Without the traces of binary floats, numpy and pandas: 0.30000000000000004 becomes 0.3."""
+    output = _NUMPY.sub(r"\1", _PANDAS_FOOTER.sub("", output))
+    return _FLOAT_NOISE.sub(lambda noisy: f"{float(noisy[0]):.13g}", output).strip()
+
+
+def numbers(text: str) -> list[float]:
+    return [float(number.replace(",", "")) for number in NUMBER.findall(text)]
+
+
+def substance(brief: Brief, trial: Trial) -> tuple[str, ...]:
+    """What an answer says, without the labels that the program put around its values."""
+    answer = tidy(trial.outcome.output)
+    labels = {token for label in analysis.read(trial.code).labels for token in _tokens(label)} - _POLAR
+    tokens = _tokens(answer)
+    kept = [token for token in tokens if token not in labels]
+    # In "17 is not prime" the label is the answer.
+    return tuple(tokens if set(kept) <= set(_tokens(brief.task)) and len(set(tokens) & _POLAR) else kept or tokens)
+
+
+def _tokens(text: str) -> list[str]:
+    tokens = []
+    for piece in re.split(f"({NUMBER.pattern})", text):
+        if not NUMBER.fullmatch(piece):
+            tokens += wording.words(piece)
+        elif "." in piece or "e" in piece:
+            # One program rounds to cents and the next does not.
+            number = float(piece.replace(",", ""))
+            tokens.append(f"{round(number, 2) if abs(number) >= 1 else number:.12g}")
+        else:
+            tokens.append(piece.replace(",", ""))
+    return tokens
+
+
+def fingerprint(brief: Brief, trial: Trial) -> tuple[object, ...]:
+    """Equal for two programs that agree: the parsed content of changed files, and the answer if one is wanted."""
+    ordered = bool(re.search(r"\b(?:sort|order|rank|alphabet|revers|top\b|first|last)", brief.prose, re.IGNORECASE))
+    files = []
+    for path in sorted({*trial.changed_files, *(path for path in trial.written if path in brief.outputs)}):
+        source = trial.view.resolve(path)
+        if path in trial.outcome.charts:
+            files.append((path, trial.outcome.charts[path]))
+        elif source and not trial.view.is_dir(path):
+            files.append((path, digest(source, path, ordered=ordered)))
+        else:
+            files.append((path, "folder" if source else "deleted"))
+    kept = [(call.tool, *wording.words(call.subject)) for call in trial.used("remember", "add_task")]
+    return (*files, *kept, substance(brief, trial) if (brief.wants_answer or not files) and not kept else ())

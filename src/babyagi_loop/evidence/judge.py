@@ -1,0 +1,88 @@
+"""Run one program for a task, and find what speaks against it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..active.run import ActiveRun
+from ..agents.prompting import clip
+from ..config import Configuration
+from ..events import Attempted
+from ..memory.oneshots import OneShot
+from ..programs.runner import Runner
+from ..programs.trials import Trial
+from ..records import Task
+from ..wording import research
+from ..wording.brief import Brief
+from . import hints
+from .agreement import Candidate
+from .answers import fingerprint, tidy
+from .doubts import doubts
+from .refutation import Fault, refute
+from .user_check import run_check
+
+
+class Judge:
+    def __init__(
+        self,
+        run: ActiveRun,
+        config: Configuration,
+        runner: Runner,
+        task: Task,
+        brief: Brief,
+        tools: Sequence[str],
+        checking: bool,
+    ) -> None:
+        self._run, self._config, self._runner, self._task = run, config, runner, task
+        self._brief, self._tools, self.checking = brief, tools, checking
+        self._reported = 0
+
+    def judge(self, draft: int, code: str, examples: Sequence[OneShot]) -> Candidate:
+        run, brief, settings = self._run, self._brief, self._config.execution
+        trial = self._runner.attempt(code, self._task, run.view, run.results, run.state)
+        answer = tidy(trial.outcome.output)
+        refuted = hints.diagnose(trial) if trial.outcome.error else None
+        if not refuted and settings.checks:
+            refuted = self._refute(trial)
+        if not refuted and self.checking:
+            refuted = run_check(run, self._runner, trial.view, answer)
+        if refuted:
+            return Candidate(draft, trial, answer, refuted)
+        found = doubts(brief, trial, examples, settings.cues) if settings.checks else []
+        return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial))
+
+    def hint(self, fault: Fault) -> str:
+        return hints.explain(self._config, fault, self._brief, self._run.view)
+
+    def why(self, candidate: Candidate) -> str:
+        if error := candidate.trial.outcome.error:
+            return error.splitlines()[-1]
+        return self.hint(candidate.refuted) if candidate.refuted else ""
+
+    def report(self, candidate: Candidate, source: str) -> None:
+        trial = candidate.trial
+        self._reported += 1
+        attempt = Attempted(
+            task=self._task.id,
+            number=self._reported,
+            source=source,
+            code=trial.code,
+            output=clip(trial.outcome.output, 4000),
+            error=trial.outcome.error or "",
+            changed_files=list(trial.changed_files),
+            refuted=self.why(candidate),
+            doubts=[self.hint(doubt) for doubt in candidate.doubts],
+        )
+        self._run.record(attempt)
+
+    def _refute(self, trial: Trial) -> Fault | None:
+        run = self._run
+        # What an effect did is its result, so it need print nothing.
+        acted = trial.is_final or trial.used("remember", "add_task")
+        brief = replace(self._brief, wants_answer=False) if acted else self._brief
+        if fault := refute(brief, trial):
+            return fault
+        if research.URL.search(brief.task) and self._tools and not trial.calls:
+            return Fault("uncalled", self._tools[0])
+        if research.is_write_up(run.objective, self._task) and (url := research.unread_citation(trial, run.results)):
+            return Fault("uncited", url)
+        return None

@@ -1,0 +1,86 @@
+"""Cheap checks that show an attempt to be no result at all. Passing them shows nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .. import wording
+from ..programs import analysis
+from ..programs.trials import Trial
+from ..wording.brief import Brief, Input
+from .answers import tidy
+
+_ALARM = re.compile(
+    r"\b(?:\w*error|\w*exception|failed|failure|could ?n[o']t|cannot|can't|unable to|not found|no such|"
+    r"does ?n[o']t exist|traceback|invalid)\b",
+    re.IGNORECASE,
+)
+_NOTHING = re.compile(
+    r"(?:[^\n]*[ :=])?(?:None|nan|NaN|NaT|<NA>|-?inf)\.?|<.* at 0x\w+>|<(?:bound|built-in) method.*", re.S
+)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What is wrong with an attempt. `prompts/hint.j2` puts each kind into words."""
+
+    kind: str
+    subject: str = ""
+
+
+def refute(brief: Brief, trial: Trial) -> Fault | None:
+    return next(_faults(brief, trial), None)
+
+
+def _faults(brief: Brief, trial: Trial) -> Iterator[Fault]:
+    outcome, answer = trial.outcome, tidy(trial.outcome.output)
+    if alarm := printed_error(brief, trial):
+        yield Fault("printed-error", alarm)
+    for item in brief.inputs:
+        if item.required and not _touched(item, trial):
+            yield Fault("unread", item.path)
+    for path in brief.outputs:
+        if not _produced(path, trial):
+            yield Fault("unwritten", path)
+    for path, chart in outcome.charts.items():
+        if not chart:
+            yield Fault("empty-chart", path)
+    if re.search(r"\bappend (?:a|one|the) (?:new )?line\b", brief.prose, re.IGNORECASE):
+        rewritten = (change.path for change in trial.changes if change.kind == "rewritten")
+        yield from (Fault("rewritten", path) for path in rewritten if path in brief.outputs)
+    if trial.changes and not brief.may_change:
+        yield Fault("changed", trial.changes[0].path)
+    if (brief.wants_answer or not (trial.changes or trial.written or outcome.seen or trial.calls)) and not answer:
+        yield Fault("no-answer")
+    if brief.wants_answer and _NOTHING.fullmatch(answer):
+        yield Fault("nothing", answer[-60:])
+    if refusal := trial.view.refusal():
+        yield Fault("refused", refusal)
+
+
+def printed_error(brief: Brief, trial: Trial) -> str:
+    """A complaint in the program's own words, or an exception that it swallowed. Data may say "error" freely."""
+    outcome, reading = trial.outcome, analysis.read(trial.code)
+    own_words = " ".join((*reading.strings, *reading.labels))
+    for line in f"{outcome.output}\n{outcome.stderr}".splitlines()[-200:]:
+        for alarm in _ALARM.findall(line[:1000]):
+            if (alarm in own_words and not wording.says(brief.task, alarm)) or (outcome.caught and alarm in own_words):
+                return f"{line.strip()[:200]} ({outcome.caught[0]})" if outcome.caught else line.strip()[:200]
+    for caught in outcome.caught:
+        message = caught.partition(": ")[2]
+        if (message and message in outcome.output + outcome.stderr) or caught.startswith("FileNotFoundError"):
+            return caught
+    return ""
+
+
+def _touched(item: Input, trial: Trial) -> bool:
+    paths = trial.outcome.read | trial.outcome.seen | set(trial.changed_files)
+    if item.members is None:
+        return item.path in paths
+    return item.path in paths or "*" in item.path or not paths.isdisjoint(item.members)
+
+
+def _produced(path: str, trial: Trial) -> bool:
+    """A bare name may land in a folder that the task names too."""
+    made = {*trial.written, *trial.changed_files}
+    return trial.view.is_dir(path) or any(f"/{path}/" in f"/{name}/" for name in made if trial.view.resolve(name))

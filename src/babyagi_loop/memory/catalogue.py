@@ -1,0 +1,134 @@
+"""Keep the index in step with the one-shots, notes and results that are stored, and search it."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .. import wording
+from ..programs import analysis
+from ..store.recollections import Recollections
+from ..wording.masking import mask
+from . import oneshots
+from .index import Hit, Index, Kind
+from .oneshots import OneShot
+from .shelf import File, Shelf
+
+MASK_FORMAT = 2
+"""Raise it when `mask` changes, so that stored one-shots are embedded again."""
+STORED: tuple[Kind, Kind] = ("notes", "results")
+SHELVED: tuple[Kind, Kind] = ("one-shots", "references")
+SHOWING_A_TOOL = 50
+BATCH = 5000
+T = TypeVar("T")
+
+
+class Catalogue:
+    def __init__(self, shelf: Shelf, index: Index, stored: Recollections, notify: Callable[[str], None]) -> None:
+        self._shelf, self._index, self._stored, self._notify = shelf, index, stored, notify
+        self._told: set[str] = set()
+        self.tools: Mapping[str, Sequence[str]] = {}
+        """The one-shots that use tools, with those tools, as of the last search. For each set of tools, the newest."""
+
+    def search(self, kind: Kind, text: str, count: int) -> list[Hit]:
+        return self._current(lambda: self._index.nearest(kind, text, count))
+
+    def search_one_shots(self, text: str, count: int) -> list[Hit]:
+        """Examples or not."""
+        query = masked_task(OneShot("", text, ""))
+        return self._current(lambda: [hit for kind in SHELVED for hit in self._index.nearest(kind, query, count)])
+
+    def like(self, shot: OneShot, count: int) -> list[Hit]:
+        return self.search("one-shots", masked_task(shot), count)
+
+    def reindex(self) -> int:
+        """Returns how many one-shots are indexed."""
+        self._index.use(self._index.clear)
+        return self._current(lambda: sum(not entry["problem"] for entry in self._index.ledger.values()))
+
+    def forget_note(self, name: str) -> bool:
+        if forgotten := self._stored.forget_note(name):
+            self._index.use(lambda: self._index.update("notes", {}, [name]))
+        return forgotten
+
+    def _current(self, work: Callable[[], T]) -> T:
+        def in_step() -> tuple[T, dict[str, Any]]:
+            self._sync_files()
+            for kind, after in zip(STORED, (self._stored.notes_after, self._stored.results_after), strict=True):
+                while entries := after(self._index.notes.get(kind, 0), BATCH):
+                    self._index.update(kind, {id_: text for _, id_, text in entries}, [], **{kind: entries[-1][0]})
+            return work(), self._index.notes
+
+        # Told outside `use`, which would take a listener's exception for damage to the index.
+        found, notes = self._index.use(in_step)
+        self.tools = notes["tools"]
+        for name, problem in notes["broken"].items():
+            if (notice := f"Skipped {self._shelf.path(name) or ascii(name)}: {problem}.") not in self._told:
+                self._told.add(notice)
+                self._notify(notice)
+        return found
+
+    def _sync_files(self) -> None:
+        if self._index.notes.get("gists") == MASK_FORMAT and self._shelf.is_unchanged(self._index.notes.get("watch")):
+            return
+        listing = self._shelf.listing()
+        stamps = {name: f"{MASK_FORMAT}:{file.modified}:{file.size}" for name, file in listing.files.items()}
+        digest = hashlib.sha256(ascii(stamps).encode()).hexdigest()
+        if digest != self._index.notes.get("digest"):
+            self._index.note(digest=None, watch=None)
+            ledger = self._index.ledger
+            changed = [name for name, stamp in stamps.items() if name not in ledger or ledger[name]["stamp"] != stamp]
+            changed += ledger.keys() - stamps.keys()
+            for start in range(0, len(changed), BATCH):
+                self._enter({name: listing.files.get(name) for name in changed[start : start + BATCH]}, stamps, ledger)
+            broken = {name: entry["problem"] for name, entry in ledger.items() if entry["problem"]}
+            self._index.note(digest=digest, tools=_showing_tools(ledger), broken=broken)
+        self._index.note(gists=MASK_FORMAT, watch=self._shelf.watch(listing))
+
+    def _enter(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
+        """Bring the index and the ledger up to date with these files. None is one that has gone."""
+        texts: dict[Kind, dict[str, str]] = {kind: {} for kind in SHELVED}
+        before = {name: ledger.pop(name) for name in files if name in ledger}
+        for name, file in files.items():
+            if not file:
+                continue
+            ledger[name] = entry = {"stamp": stamps[name], "kind": "", "tools": (), "problem": ""}
+            try:
+                if not name.isprintable():
+                    raise ValueError("its name is not plain UTF-8 text")
+                shot = oneshots.read(name, Path(file.path))
+            except ValueError as problem:
+                entry["problem"] = str(problem)
+                continue
+            kind = SHELVED[bool(shot.lacks)]
+            entry.update(kind=kind, tools=() if shot.lacks else shot.tools)
+            texts[kind][name] = masked_task(shot)
+        for kind in SHELVED:
+            gone = [name for name, entry in before.items() if entry["kind"] == kind and name not in texts[kind]]
+            if texts[kind] or gone:
+                self._index.update(kind, texts[kind], gone)
+        self._index.ledger = ledger
+
+
+def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
+    """The ledger is in order of entry. Starters are always kept, and go last, where a caller cuts the least."""
+    groups: dict[tuple[bool, tuple[str, ...]], list[str]] = defaultdict(list)
+    for name, entry in ledger.items():
+        if entry["tools"]:
+            groups[name.startswith("starter/"), tuple(entry["tools"])].append(name)
+    return {name: key[1] for key in sorted(groups) for name in groups[key][-SHOWING_A_TOOL:]}
+
+
+def masked_task(shot: OneShot) -> str:
+    named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
+    fields = re.findall(r'(\w+) ?\(|"(\w+)":', shot.files)
+    return mask(shot.task, [mention.text for mention in named], map("".join, fields), values_of(shot), shot.files)
+
+
+def values_of(shot: OneShot) -> list[str]:
+    """The data's values that a program picks rows by: those that it compares with, and those that its preview lists."""
+    reading, listed = analysis.read(shot.code), " ".join(re.findall(r"\(text: ([^)]*)\)", shot.files))
+    compared = re.findall(r"(?:[=!]=|\b(?:WHERE|AND) \S+ =) '([^']+)'", reading.text) if shot.files else []
+    return [*compared, *(text for text in reading.strings if wording.says(listed, text))]

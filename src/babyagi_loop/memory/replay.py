@@ -1,0 +1,105 @@
+"""Run stored programs on today's data, with no model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..active.run import ActiveRun, Solution
+from ..agents.execution import accepted
+from ..agents.prompting import clip
+from ..events import Attempted, Notice
+from ..evidence.answers import tidy
+from ..evidence.refutation import refute
+from ..evidence.user_check import run_check
+from ..programs.runner import Runner
+from ..programs.trials import Trial
+from ..records import Program, Task, TaskStatus
+from ..wording.brief import Brief, prepare
+from . import guards
+from .recipes import RecipeBook
+
+CONFIRMED = "replay of a confirmed program"
+UNCONFIRMED = "rerun of the schedule's last program, which was never confirmed"
+EDITED = "the user edited the stored program"
+NOTHING_NEW = "there is nothing new to work on"
+
+
+@dataclass(frozen=True)
+class _Stored:
+    name: str
+    steps: Sequence[tuple[int, str, Program]]
+    status: TaskStatus
+    reason: str
+
+
+def replay(run: ActiveRun, runner: Runner, book: RecipeBook) -> bool:
+    """Whether stored programs have settled the run."""
+    for stored in _candidates(run, book):
+        played = _play(run, runner, stored)
+        if not isinstance(played, str):
+            run.finish(*played, replayed=True)
+            run.replayed = True
+            return True
+        run.record(Notice(f"{stored.name} does not apply: {played}."))
+    return False
+
+
+def _candidates(run: ActiveRun, book: RecipeBook) -> Iterator[_Stored]:
+    if run.settings.fresh or run.settings.no_memory or run.settings.use or run.script is not None:
+        return
+    for recipe in book.live(run.replay_key):
+        steps = [(step.task, step.text, step.program) for step in recipe.steps]
+        yield _Stored(f"The stored program (version {recipe.version})", steps, "done", CONFIRMED)
+    # Solving again at every tick would cost as much, and be no surer.
+    if (last := run.previous) and last.result.status == "unconfirmed" and last.replay_key == run.replay_key:
+        results = [task for task in last.result.tasks if task.has_result]
+        steps = [(task.id, task.text, task.program) for task in results if task.program and not task.program.stale]
+        if len(steps) == len(results):
+            yield _Stored("The schedule's last program", steps, "unconfirmed", UNCONFIRMED)
+
+
+def _play(run: ActiveRun, runner: Runner, stored: _Stored) -> list[Solution] | str:
+    """The solutions of all the steps, or why the model should try instead."""
+    view, state = run.view, run.state
+    solutions: list[Solution] = []
+    final = False
+    for number, text, program in stored.steps:
+        task = Task(number, text, stored.status, reason=stored.reason, program=program, reviewed=True)
+        brief = prepare(program.asked or text, view, run.attached)
+        if not (problem := guards.breach(program, view)):
+            trial = runner.attempt(program.code, task, view, [solution.task for solution in solutions], state)
+            problem, final = _problem(brief, trial), final or trial.is_final
+            outcome = trial.outcome
+            shown = trial.code, clip(outcome.output, 4000), outcome.error or "", [*trial.changed_files]
+            run.record(Attempted(number, 1, "replay", *shown, problem, []))
+        if problem and not solutions and not final and _has_no_input(brief):
+            return [Solution(replace(task, reason=NOTHING_NEW, checked=True), view)]
+        if problem:
+            return _failed(run, task, problem) if final else problem
+        if trial.code != program.code:
+            task = replace(task, status="unconfirmed", reason=EDITED, program=replace(program, code=trial.code))
+        solutions.append(accepted(replace(task, answer=tidy(outcome.output)), trial))
+        view, state = trial.view, state if outcome.state is None else outcome.state
+    if run.settings.check and run_check(run, runner, view, solutions[-1].task.answer):
+        return _failed(run, task, "the check fails") if final else "the check fails"
+    return [replace(one, task=replace(one.task, checked=bool(run.settings.check))) for one in solutions]
+
+
+def _problem(brief: Brief, trial: Trial) -> str:
+    if trial.outcome.error:
+        return trial.outcome.error.splitlines()[-1]
+    # With nothing to work on today, a program may rightly write nothing, and say nothing unless it was asked.
+    fault = refute(replace(brief, outputs=()), trial)
+    if not fault or (fault.kind == "no-answer" and (trial.calls or not brief.wants_answer)):
+        return ""
+    return f"{fault.kind} {fault.subject}".strip()
+
+
+def _has_no_input(brief: Brief) -> bool:
+    """Whether the folders that it works through are there, and empty."""
+    folders = [item for item in brief.inputs if item.members is not None]
+    return bool(folders) and not brief.missing and not any(item.members for item in folders)
+
+
+def _failed(run: ActiveRun, task: Task, problem: str) -> list[Solution]:
+    reason = f"{problem} (a tool with an effect was called, so nothing was retried)"
+    return [Solution(replace(task, status="failed", reason=reason, program=None), run.view)]

@@ -1,0 +1,52 @@
+"""One-shots that several machines share. The database is their record, and each home's folder mirrors it."""
+
+from pathlib import Path
+
+from ..store.database import Database
+from ..store.schema import one_shots
+from .shelf import Shelf
+
+
+class SharedShelf(Shelf):
+    def __init__(self, folder: Path, starters: Path, database: Database, memory: str) -> None:
+        super().__init__(folder, starters)
+        self._database, self._memory = database, memory
+        # It lies among the files that it vouches for, so deleting the folder fetches them all again.
+        self._mark = folder / f".mirrored-{database.identity}"
+
+    def write(self, name: str, text: str) -> None:
+        self._publish(name, text)
+        self.pull()
+
+    def remove(self, name: str, path: Path) -> None:
+        self._publish(name, None)
+        self.pull()
+
+    def publish_all(self) -> None:
+        """Share what the folder holds, and which starters it has forgotten."""
+        for name in self._forgotten_names():
+            self._publish(name, None)
+        for name, file in self.listing().files.items():
+            if not (path := Path(file.path)).is_relative_to(self._starters):
+                self._publish(name, path.read_text(encoding="utf-8-sig", errors="replace"))
+
+    def _publish(self, name: str, text: str | None) -> None:
+        same = one_shots.c.memory == self._memory, one_shots.c.name == name
+        with self._database.writing() as connection:
+            connection.execute(one_shots.delete().where(*same))
+            connection.execute(one_shots.insert(), {"memory": self._memory, "name": name, "text": text})
+
+    def pull(self) -> None:
+        """Bring in what was written or forgotten, here or elsewhere, since the last time."""
+        mark = int(self._mark.read_text() or 0) if self._mark.exists() else 0
+        newer = one_shots.select().where(one_shots.c.memory == self._memory, one_shots.c.number > mark)
+        with self._database.reading() as connection:
+            rows = connection.execute(newer.order_by(one_shots.c.number)).all()
+        for row in rows:
+            if row.text is not None:
+                super().write(row.name, row.text)
+            elif path := self.path(row.name):
+                super().remove(row.name, path)
+        if rows:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._mark.write_text(str(rows[-1].number))

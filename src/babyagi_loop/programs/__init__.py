@@ -1,0 +1,1 @@
+"""A model's program: finding it in a reply, reading it, and running it in the sandbox."""

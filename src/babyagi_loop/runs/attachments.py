@@ -1,0 +1,45 @@
+"""Put the user's images and attachments where programs can reach them."""
+
+import filecmp
+import hashlib
+import itertools
+import secrets
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..active.run import ActiveRun
+from ..errors import UsageError
+
+MAX_BYTES = 200_000_000
+
+
+def digests(paths: Sequence[str | Path]) -> list[str]:
+    """Of the files' contents. Raises UsageError for one that cannot be attached."""
+    found = []
+    for path in map(Path, paths):
+        try:
+            if not path.is_file() or path.stat().st_size > MAX_BYTES:
+                raise UsageError(f"{path} is not a file of at most {MAX_BYTES // 10**6} MB, so it cannot be attached.")
+            with path.open("rb") as file:
+                found.append(hashlib.file_digest(file, "sha256").hexdigest())
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    return found
+
+
+def place(run: ActiveRun, overlay: bool) -> None:
+    """Copy them into the run's view. A file of the same name and other content is never replaced."""
+    for source in (*run.settings.image, *run.settings.attach):
+        if source.resolve().is_relative_to(root := run.view.workspace.real_root):
+            inside = source.resolve().relative_to(root).as_posix()
+            if not run.view.workspace.hides(inside):
+                run.attached.append(inside)
+                continue
+        names = itertools.chain([source.name], (f"{source.stem}-{n}{source.suffix}" for n in itertools.count(2)))
+        name = next(n for n in names if not (taken := run.view.resolve(n)) or filecmp.cmp(source, taken, shallow=False))
+        if not run.view.resolve(name):
+            with run.view.stage(secrets.token_hex(6), overlay) as stage:
+                shutil.copyfile(source, stage.mount.writable / name)
+                run.record(view=stage.seal())
+        run.attached.append(name)

@@ -1,0 +1,155 @@
+"""Notes what the program reads, looks at and catches.
+
+Each note is written as it happens, so it survives a kill and can come from a forked child. The program could
+forge notes: they are evidence against mistakes, and no barrier.
+"""
+
+from __future__ import annotations
+
+import builtins
+import json
+import os
+import sys
+
+from . import WORKSPACE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType
+    from typing import Any
+
+_CAUGHT = 5
+_CAUGHT_LOOKS = 1000
+_PATH_EVENTS = {
+    # Audit event: the kind of note, and which argument holds the folder that the path is relative to.
+    "os.listdir": ("seen", None),
+    "os.scandir": ("seen", None),
+    "os.remove": ("read", 1),
+    "os.rmdir": ("read", 1),
+    "os.rename": ("read", 2),
+    "os.link": ("read", 2),
+    "shutil.copytree": ("read", None),
+    "sqlite3.connect": ("read", None),
+    "open": ("read", None),
+}
+_COMMAND_EVENTS = {"subprocess.Popen": 1, "os.system": 0}
+_lstat = os.lstat
+
+
+def describe(error: BaseException) -> str:
+    """An exception as one line."""
+    try:
+        message = " ".join(line.strip() for line in str(error)[:1500].splitlines() if line.strip())
+    except Exception:  # The program's own __str__ may be broken.
+        message = ""
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__
+
+
+def relative(path: Any, folder: int | None = None) -> str | None:
+    """A path or descriptor as a path within the workspace, if it is one."""
+    try:
+        if isinstance(path, int):
+            path = os.readlink(f"/proc/self/fd/{path}")
+        base = os.getcwd() if folder in (None, -1) else os.readlink(f"/proc/self/fd/{folder}")
+        full = os.path.normpath(os.path.join(base, os.fsdecode("." if path is None else path)))
+    except (OSError, TypeError, ValueError):
+        return None
+    if full == WORKSPACE:
+        return "."
+    return full[len(WORKSPACE) + 1 :] if full.startswith(WORKSPACE + "/") else None
+
+
+class Audit:
+    def __init__(self, notes: int) -> None:
+        self._notes = notes
+        self._noted: set[tuple[str, str]] = set()
+        self._caught: set[str] = set()
+        self._looks = 0
+
+    def note(self, kind: str, *values: object) -> None:
+        os.write(self._notes, json.dumps([kind, *values]).encode() + b"\n")
+
+    def install(self) -> None:
+        sys.addaudithook(self._audit)
+        for name in ("stat", "lstat", "access"):  # These raise no audit event.
+            original = getattr(os, name)
+            watched = self._watched(original)
+            setattr(os, name, watched)
+            for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+                if original in able:
+                    able.add(watched)
+
+    def compile(self, code: str, filename: str) -> CodeType:
+        """Compile with a call at the head of each `except` block; unlike tracing, that costs other lines nothing."""
+        if "except" not in code:
+            return compile(code, filename, "exec", dont_inherit=True)
+        import ast
+
+        vars(builtins)["__caught__"] = self._catch
+        tree = ast.parse(code, filename)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ExceptHandler):
+                node.body.insert(0, ast.Expr(ast.Call(ast.Name("__caught__", ast.Load()), [], [])))
+        return compile(ast.fix_missing_locations(tree), filename, "exec", dont_inherit=True)
+
+    def _catch(self) -> None:
+        self._looks += 1
+        if self._looks > _CAUGHT_LOOKS or len(self._caught) >= _CAUGHT:
+            return
+        error = sys.exc_info()[1]
+        if isinstance(error, Exception) and (line := describe(error)[:300]) not in self._caught:
+            self._caught.add(line)
+            self.note("caught", line)
+
+    def _watched(self, original: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(path: Any, *args: Any, **kwargs: Any) -> Any:
+            # Libraries check the top folder before they write in it, and that is no listing.
+            if not isinstance(path, int) and (name := relative(path, kwargs.get("dir_fd"))) != ".":
+                self._touch("seen", name)
+            return original(path, *args, **kwargs)
+
+        return watched
+
+    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in _PATH_EVENTS:
+            kind, folder = _PATH_EVENTS[event]
+            path = args[0]
+            if event == "open" and (isinstance(path, int) or args[2] & (os.O_WRONLY | os.O_TRUNC | os.O_DIRECTORY)):
+                return
+            if event == "os.listdir" and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+                return
+            if event == "sqlite3.connect":
+                path = _database(path)
+            name = relative(path, None if folder is None else args[folder])
+            if kind == "seen" or _exists(name):
+                self._touch(kind, name)
+        elif event in _COMMAND_EVENTS:
+            # Another program's system calls are out of sight, so the files that its command line names count as read.
+            command = args[_COMMAND_EVENTS[event]]
+            for argument in command if isinstance(command, (list, tuple)) else [command]:
+                text = os.fsdecode(argument)
+                for word in (text, *text.split()[:100]):
+                    if _exists(name := relative(word.strip("'\";<>"))):
+                        self._touch("seen" if name == "." else "read", name)
+
+    def _touch(self, kind: str, name: str | None) -> None:
+        # Matplotlib looks for its settings in the working folder.
+        if name not in (None, "matplotlibrc") and name and (kind, name) not in self._noted:
+            self._noted.add((kind, name))
+            self.note(kind, name)
+
+
+def _database(path: Any) -> Any:
+    if isinstance(path, str) and path.startswith("file:"):
+        from urllib.parse import unquote, urlsplit
+
+        return unquote(urlsplit(path).path)
+    return path
+
+
+def _exists(name: str | None) -> bool:
+    try:
+        return name is not None and bool(_lstat(f"{WORKSPACE}/{name}"))
+    except (OSError, ValueError):
+        return False

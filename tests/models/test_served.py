@@ -1,0 +1,238 @@
+"""Served models, against a stand-in on loopback that answers as each kind of server does, faults included."""
+
+import base64
+import io
+import json
+import socket
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from babyagi_local import CACHE
+from babyagi_loop.errors import SetupError, UsageError
+from babyagi_loop.models.opening import Choice, open_model
+from babyagi_loop.models.served import most_tokens
+from babyagi_loop.models.server import RETRIES
+from tests.models.test_models import SCHEMA, Cancel, answer, ask
+
+OLLAMA = {
+    "/api/version": {"version": "0.12.0"},
+    "/api/show": {"capabilities": ["completion", "thinking"]},
+    "/api/generate": {"done": True},
+    "/api/ps": {
+        "models": [{"name": "other:latest", "context_length": 9}, {"name": "m:latest", "context_length": 1000}]
+    },
+}
+
+
+def chunks(*deltas, finish="stop", **usage):
+    deltas = [{"content": delta} if isinstance(delta, str) else delta for delta in deltas]
+    events = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    if finish:
+        events.append({"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]})
+        events.append({"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7, **usage}})
+    return events
+
+
+class Handler(BaseHTTPRequestHandler):
+    """A reply is a list of events, an object, a status with a message, or None for silence."""
+
+    def do_GET(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
+        server = self.server
+        server.headers.append(str(self.headers))
+        if self.path == "/v1/chat/completions":
+            server.asked.append(body)
+            reply = server.replies[min(len(server.asked), len(server.replies)) - 1]
+            reply = reply(body) if callable(reply) else reply
+        else:
+            reply = server.pages.get(self.path, (404, "not found"))
+        if reply is None:
+            self.rfile.read(1)
+            return server.hung_up.set()
+        status, reply = (reply[0], {"error": {"message": reply[1]}}) if isinstance(reply, tuple) else (200, reply)
+        stream = isinstance(reply, list)
+        self.send_response(status)
+        self.send_header("Content-Type", "text/event-stream" if stream else "application/json")
+        self.send_header("Retry-After", server.retry_after)
+        self.end_headers()
+        text = "".join(f"data: {json.dumps(event)}\n\n" for event in reply) if stream else json.dumps(reply)
+        self.wfile.write(text.encode())
+
+    do_POST = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+class StandIn(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.pages, self.asked, self.headers, self.said = {}, [], [], []
+        self.retry_after, self.hung_up = "0.01", threading.Event()
+
+    def model(self, *replies, name="openai:m", key=None):
+        self.replies = replies
+        choice = Choice(name, 3072, base_url=f"http://127.0.0.1:{self.server_port}", api_key=key)
+        return open_model(choice, CACHE, self.said.append)
+
+
+@pytest.fixture
+def server():
+    with StandIn() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_replies_stream_and_come_back_in_the_order_asked(server):
+    model = server.model(lambda body: chunks("to ", body["messages"][0]["content"]))
+    streamed = [""] * 6
+    replies = model.generate([ask(c) for c in "abcdef"], lambda n, text: streamed.__setitem__(n, streamed[n] + text))
+    assert [reply.text for reply in replies] == streamed == [f"to {c}" for c in "abcdef"]
+    assert (replies[0].prompt_tokens, replies[0].completion_tokens, model.sees_images) == (11, 7, True)
+
+
+def test_a_reply_ends_at_a_stop_that_spans_chunks_or_once_complete(server):
+    model = server.model(chunks("one\ntwo\nObser", "vation: 5"))
+    assert answer(model, ask("", stop=("\nObservation:",))).text == "one\ntwo"
+    assert answer(model, ask("", complete=lambda text: "one" in text)).text == "one\n"
+
+
+@pytest.mark.parametrize("reply", [None, (429, "slow down")], ids=["silence", "retry"])
+def test_a_wait_can_be_cancelled(server, reply):
+    server.retry_after, model, calls = "60", server.model(reply), []
+
+    def on_text(index, text):
+        calls.append(text)
+        if server.asked and len(calls) > 2:
+            raise Cancel
+
+    began = time.monotonic()
+    with pytest.raises(Cancel):
+        model.generate([ask("")], on_text)
+    assert time.monotonic() - began < 20 and len(server.asked) == 1
+    assert reply or server.hung_up.wait(10)
+
+
+def test_a_busy_server_is_asked_again(server):
+    assert answer(server.model((429, "wait"), (503, "loading"), chunks("hi")), ask("")).text == "hi"
+
+
+@pytest.mark.parametrize(
+    ("reply", "error", "words", "tries"),
+    [
+        ((500, "out of memory"), SetupError, "500: out of memory", 1 + RETRIES),
+        ((429, "quota"), SetupError, "429: quota", 1 + RETRIES),
+        ((401, "wrong key sk-mine"), SetupError, r"wrong key \[key\].*BABYAGI_API_KEY", 1),
+        ((404, "does not exist"), SetupError, "no model m", 1),
+        ((400, "'max_tokens' is too large for the maximum context length"), UsageError, "BABYAGI_CONTEXT", 1),
+        (chunks("half", finish=None), SetupError, "broke off", 1),
+        ([{"error": {"message": "the GPU fell off"}}], SetupError, "the GPU fell off", 1),
+        ({"a": "web page"}, SetupError, "broke off", 1),
+    ],
+)
+def test_a_fault_is_named_with_its_cure(server, reply, error, words, tries):
+    with pytest.raises(error, match=words):
+        answer(server.model(reply, key="sk-mine"), ask(""))
+    assert len(server.asked) == tries
+
+
+def test_a_stopped_ollama_and_a_model_not_pulled_name_their_commands(server):
+    with pytest.raises(SetupError, match="ollama pull m"):
+        server.model(name="ollama:m")
+    with socket.socket() as closed, pytest.raises(SetupError, match="ollama serve"):
+        closed.bind(("127.0.0.1", 0))
+        open_model(Choice("ollama:m", base_url=f"http://127.0.0.1:{closed.getsockname()[1]}"), CACHE, print)
+
+
+@pytest.mark.parametrize("key", [None, "given"])
+def test_what_the_environment_holds_for_openai_goes_to_no_other_server(server, monkeypatch, key):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    answer(server.model(chunks("hi"), key=key), ask(""))
+    assert all("private" not in sent and f"Bearer {key or 'none'}" in sent for sent in server.headers)
+
+
+@pytest.mark.parametrize("name", ["ollama:m", "openai:m"])
+def test_ollama_never_gets_a_prompt_that_it_would_cut(server, name):
+    server.pages = OLLAMA
+    model = server.model(chunks("hi"), name=name)
+    assert not model.sees_images and "1000 tokens" in server.said[0]
+    with pytest.raises(UsageError):
+        answer(model, ask("7" * 1000))
+    answer(model, ask("7" * 800, 500))
+    assert [(body["max_tokens"] < 200, body["reasoning_effort"]) for body in server.asked] == [(True, "none")]
+
+
+def test_vllm_tells_its_context_in_its_list_of_models(server):
+    server.pages = {"/v1/models": {"data": [{"id": "m", "max_model_len": 600}]}}
+    assert server.model().room(()) == 600 - most_tokens(())
+
+
+def test_options_that_a_server_refuses_are_replaced_once_and_for_all(server):
+    def strict(body):
+        refused = [name for name in ("max_tokens", "temperature") if name in body]
+        refused += ["response_format"] * (body["response_format"]["type"] == "json_schema")
+        return (400, f"Unsupported parameter: '{refused[0]}'") if refused else chunks("{}")
+
+    model = server.model(strict)
+    assert answer(model, ask("", schema=SCHEMA)).text == "{}"
+    assert server.asked[0]["response_format"]["json_schema"]["schema"] == SCHEMA
+    server.asked.clear()
+    answer(model, ask("", schema=SCHEMA))
+    assert [body["max_completion_tokens"] for body in server.asked] == [12]
+
+
+@pytest.mark.parametrize(
+    ("thinking", "end", "usage"),
+    [
+        (["<th", "ink>", "STOP"], ["</think>\n\n"], {}),
+        ([{"reasoning_content": "STOP"}], [], {}),
+        ([{"reasoning": "STOP"}], [], {}),
+        ([], [], {"completion_tokens_details": {"reasoning_tokens": 12}}),
+    ],
+    ids=["tags", "reasoning_content", "reasoning", "hidden"],
+)
+def test_thinking_gets_tokens_of_its_own_and_stays_out_of_the_reply(server, thinking, end, usage):
+    def think(body):
+        return chunks(*thinking, *end, "53") if body["max_tokens"] > 12 else chunks(*thinking, finish="length", **usage)
+
+    model, shown = server.model(think), []
+    (reply,) = model.generate([ask("", stop=("STOP",))], lambda index, text: shown.append(text))
+    assert (reply.text, "".join(shown), reply.cut_off, reply.completion_tokens) == ("53", "53", False, 14)
+    assert answer(model, ask("")).text == "53" and len(server.asked) == 3
+    assert len(server.said) == 1 and "thinks" in server.said[0]
+
+
+def test_endless_thinking_is_reported(server):
+    reply = answer(server.model(chunks("<think>hm", finish="length")), ask(""))
+    assert (reply.text, reply.cut_off, len(server.asked)) == ("", True, 2) and "while thinking" in server.said[0]
+
+
+def test_a_closing_tag_ends_thinking_but_not_inside_a_program(server):
+    program = "```python\nprint('</think>')"
+    model = server.model(chunks("hm", "</think>", "53"), chunks(program))
+    assert [answer(model, ask("")).text for _ in range(2)] == ["53", program]
+
+
+def test_pictures_are_sent_small_upright_and_without_metadata(server, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010F] = 6, "a camera"
+    Image.new("RGB", (4000, 2000)).save(tmp_path / "photo.jpg", exif=exif)
+    Image.new("RGBA", (20, 10)).save(tmp_path / "clear.png")
+    answer(server.model(chunks("hi")), ask("Look", images=(tmp_path / "photo.jpg", tmp_path / "clear.png")))
+    *parts, words = server.asked[0]["messages"][0]["content"]
+    photo, clear = (Image.open(io.BytesIO(base64.b64decode(p["image_url"]["url"].partition(",")[2]))) for p in parts)
+    assert (photo.size, dict(photo.getexif()), words["text"]) == ((448, 896), {}, "Look")
+    assert (clear.size, clear.getpixel((0, 0))) == ((20, 10), (255, 255, 255))
+
+
+def test_a_file_that_is_no_picture_is_named_and_nothing_is_sent(server):
+    with pytest.raises(UsageError, match=r"test_served\.py as an image"):
+        answer(server.model(), ask("", images=(Path(__file__),)))
+    assert not server.asked
