@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_model: runs the default language model")
+    config.addinivalue_line("markers", "slow: takes over two seconds, and is left out of the quick tier")
 
 
 def _forget_settings(patch):
