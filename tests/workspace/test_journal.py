@@ -118,7 +118,7 @@ def test_a_rewritten_file_keeps_its_owner(tmp_path):
 def test_only_the_users_files_are_at_risk(tmp_path):
     site = Site(tmp_path, "for f in appended rewritten moved; do echo $f > $f; done")
     view = site.attempt("echo 2 >> appended; echo 2 > rewritten; mv moved there; echo 3 > report; echo 4 > edited")
-    assert site.journal(view).at_risk(view) == [Change("moved", "deleted"), Change("rewritten", "rewritten")]
+    assert site.journal(view).at_risk(view) == [Change("rewritten", "rewritten")]
     assert site.journal(view).apply(view) is None
     site.user("echo mine >> edited")
     site.apply("echo 5 > report")

@@ -285,6 +285,25 @@ def test_a_diff_is_unified_for_text_and_a_line_for_the_rest(tmp_path):
     assert view.diff(limit_lines=2).splitlines()[2:] == ["... cut at 2 lines; changes in all: 5"]
 
 
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("mv a c", [("moved", "a", "c")]),
+        ("mv a b", [("rewritten", "b"), ("moved", "a", "b")]),
+        ("mv b c; mv a b", [("moved", "a", "b"), ("moved", "b", "c")]),
+        ("mv a c; mv b a; mv c b", [("moved", "b", "a"), ("moved", "a", "b")]),
+        ("cp a c; echo 3 > a", [("rewritten", "a"), ("added", "c")]),
+        ("mv d e", [("moved", "d/x", "e/x"), ("moved", "d/y", "e/y")]),
+        ("mv d/x z; mv d/y y", [("moved", "d/y", "y"), ("moved", "d/x", "z")]),
+    ],
+)
+def test_a_summary_shows_a_move_as_one_change(tmp_path, script, expected):
+    view = Site(tmp_path, "echo 1 > a; echo 2 > b; mkdir d; echo 4 > d/x; echo 4 > d/y").attempt(script)
+    assert [(change.kind, *change.paths) for change in view.summary()] == expected
+    moves = [f"moved {change[1]} -> {change[2]}" for change in expected if change[0] == "moved"]
+    assert [line for line in view.diff().splitlines() if line.startswith("moved")] == moves
+
+
 def test_pruning_keeps_one_layer_and_discarding_none(tmp_path):
     site = Site(tmp_path)
     view = site.attempt("echo 2 > b", site.attempt("echo 1 > a"))

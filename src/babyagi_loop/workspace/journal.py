@@ -32,7 +32,7 @@ class Journal:
         made = made_by_runs(self._workspace)
         return [
             change
-            for change in view.changes()
+            for change in view.summary()
             if (change.kind == "rewritten" or (change.kind == "deleted" and not change.folder))
             and not _by_run(made, change.path, view.contents.entries[change.path].before)
         ]

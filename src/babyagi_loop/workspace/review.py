@@ -3,8 +3,10 @@
 import difflib
 import itertools
 import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,17 +23,32 @@ _MAX_MATCHED_LINES = 2000
 @dataclass(frozen=True)
 class Change:
     path: str
-    kind: Literal["added", "appended", "rewritten", "deleted"]
+    kind: Literal["added", "appended", "rewritten", "deleted", "moved"]
     folder: bool = False
+    origin: str = ""
+    """Where a moved file was."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.origin, self.path) if self.origin else (self.path,)
 
 
-def changes(layer: Layer, since: Layer) -> list[Change]:
+Pairs = dict[str, tuple[Node | None, Node | None]]
+
+
+def _pairs(layer: Layer, since: Layer) -> Pairs:
+    """Returns the old and the new node of each path that differs."""
     pairs = {}
     for path in sorted({*layer.entries, *since.entries}):
         old = since.entries[path].after if path in since.entries else layer.entries[path].before
         new = layer.entries[path].after if path in layer.entries else since.entries[path].before
         if not disk.same(old, new):
             pairs[path] = old, new
+    return pairs
+
+
+def changes(layer: Layer, since: Layer) -> list[Change]:
+    pairs = _pairs(layer, since)
     occupied = {parent(path) for path in pairs}
     listed = []
     for path, (old, new) in pairs.items():
@@ -43,6 +60,44 @@ def changes(layer: Layer, since: Layer) -> list[Change]:
         if new and not (is_folder(new) and path in occupied):
             listed.append(Change(path, "added", is_folder(new)))
     return listed
+
+
+def summary(layer: Layer, since: Layer) -> list[Change]:
+    """Returns the changes, with one move in place of each deletion and addition of the same file.
+
+    A move onto a file that goes nowhere is listed too, after the rewrite of that file.
+    """
+    origins = _origins(_pairs(layer, since))
+    left, listed = set(origins.values()), []
+    for change in changes(layer, since):
+        arrives = change.path in origins and change.kind != "deleted"
+        if change.folder or not (change.path in left if change.kind != "added" else arrives):
+            listed.append(replace(change, kind="rewritten") if arrives else change)
+        elif change.kind in ("rewritten", "appended") and not arrives:
+            listed.append(Change(change.path, "added"))
+        if arrives:
+            listed.append(Change(change.path, "moved", origin=origins[change.path]))
+    return listed
+
+
+def _origins(pairs: Pairs) -> dict[str, str]:
+    """Returns, for each path that now holds a file which left another path, that other path."""
+    files = {path: [node.content if node and node.type == "file" else None for node in pairs[path]] for path in pairs}
+    arriving = {path: new for path, (old, new) in files.items() if new and new != old}
+    earlier = {old for old, _ in files.values()}
+    # A file that was edited in place has not left, even if a copy of it was made first.
+    leaving = {path: old for path, (old, new) in files.items() if old and new != old and (not new or new in earlier)}
+    origins = {}
+    # Among files with equal contents, those of one name belong together.
+    for name in (posixpath.basename, lambda _: ""):
+        waiting = defaultdict(list)
+        for path, content in reversed(leaving.items()):
+            waiting[content, name(path)].append(path)
+        for path, content in arriving.items():
+            if path not in origins and (candidates := waiting.get((content, name(path)))):
+                origins[path] = candidates.pop()
+                del leaving[origins[path]]
+    return origins
 
 
 def _grew(layer: Layer, path: str, old: Node, new: Node) -> bool:
@@ -106,7 +161,7 @@ def leftover(workspace: Workspace, folder: str, changing: Collection[str]) -> st
 
 
 def diff(layer: Layer, limit_lines: int) -> str:
-    listed = changes(layer, Layer(layer.workspace, layer.folder))
+    listed = summary(layer, Layer(layer.workspace, layer.folder))
     lines = itertools.chain.from_iterable(_describe(layer, change) for change in listed)
     kept = list(itertools.islice(lines, limit_lines + 1))
     if len(kept) > limit_lines:
@@ -116,6 +171,9 @@ def diff(layer: Layer, limit_lines: int) -> str:
 
 def _describe(layer: Layer, change: Change) -> Iterator[str]:
     entry, name = layer.entries[change.path], shown(change.path)
+    if change.kind == "moved":
+        yield f"moved {shown(change.origin)} -> {name}"
+        return
     old = None if change.kind == "added" else entry.before
     new = None if change.kind == "deleted" else entry.after
     nodes = [node for node in (old, new) if node]

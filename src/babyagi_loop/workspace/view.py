@@ -115,6 +115,10 @@ class View:
         """The difference from the workspace, or from an earlier view of the same run, by path."""
         return review.changes(self.contents, self._base(since))
 
+    def summary(self, since: "View | None" = None) -> builtins.list[Change]:
+        """Returns `changes`, but with a moved file as one change, which has its `origin`."""
+        return review.summary(self.contents, self._base(since))
+
     def written(self, since: "View | None" = None) -> builtins.list[str]:
         """The files that programs wrote, even those that came out as they were."""
         earlier = self._base(since).written
