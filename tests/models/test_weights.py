@@ -284,7 +284,7 @@ def test_a_failed_download_says_what_really_happened(server):
 
 def test_a_working_build_is_probed_once(tmp_path, monkeypatch):
     check_build(tmp_path)
-    monkeypatch.setattr(subprocess, "run", lambda *_, **__: pytest.fail("probed again"))
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("probed again"))
     check_build(tmp_path)
     assert len(list((tmp_path / "probes").iterdir())) == 1
 

@@ -1,4 +1,4 @@
-"""A child process, as its parent sees it."""
+"""The handle by which the daemon gives a child process its jobs, and ends it."""
 
 import logging
 import os
@@ -8,11 +8,10 @@ import threading
 import time
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Pipe
 from typing import IO, Any
 
 from ..store.backlog import Job, Lane
-from ..system.processes import python_command
+from ..system.processes import connect_helper
 
 log = logging.getLogger(__name__)
 
@@ -26,19 +25,9 @@ class Child:
         self.deadline = time.monotonic()
         """When to end it: if it has a job, for being stuck; if not, for being idle."""
         self.is_ending = False
-        self.channel, theirs = Pipe()
-        command, environment = python_command(f"{__package__}.child")
-        with theirs:
-            # In a session of its own, a terminal's Ctrl-C reaches it only through its parent.
-            self._process = subprocess.Popen(
-                [*command, str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=[theirs.fileno()],
-                env=environment,
-                start_new_session=True,
-            )
+        self._process, self.channel = connect_helper(
+            f"{__package__}.child", stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
         threading.Thread(target=_relay, args=[self._process.stdout], daemon=True).start()
         self._send({**setup, "replay_only": lane == "replay"})
 
@@ -48,12 +37,12 @@ class Child:
         self._send(job.run)
 
     def end(self) -> None:
-        """Politely the first time. Its channel closes when it has gone."""
+        """Send SIGTERM the first time, and SIGKILL after that. The channel closes when the child has gone."""
         self._process.send_signal(signal.SIGKILL if self.is_ending else signal.SIGTERM)
         self.is_ending, self.deadline = True, time.monotonic() + SECONDS_TO_STOP
 
     def bury(self) -> str:
-        """Returns how it ended."""
+        """Kill what is left of its process group, and return how the child ended."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
         with suppress(ProcessLookupError, PermissionError):

@@ -12,7 +12,7 @@ from ..errors import SetupError
 from ..store.outbox import Letter, Level, Outbox
 from ..store.runs import StoredRun
 from ..store.schedules import StoredSchedule
-from ..system.processes import python_command
+from ..system.processes import run_helper
 
 log = logging.getLogger(__name__)
 
@@ -97,13 +97,11 @@ class Courier:
         return self._ask({"urls": urls, "title": letter.title, "body": letter.body, "level": letter.level})
 
     def _ask(self, request: dict[str, Any]) -> list[str]:
-        """In a process of its own: Apprise loads a hundred plugins, and a service may hang."""
-        command, environment = python_command(f"{__package__}.sender")
+        """Return the keys that the sender prints. It runs apart, since Apprise is large and a service may hang."""
         try:
-            text = json.dumps(request).encode()
-            told = subprocess.run(command, input=text, capture_output=True, env=environment, timeout=SECONDS_TO_SEND)
+            told = run_helper("-m", f"{__package__}.sender", request=json.dumps(request), seconds=SECONDS_TO_SEND)
         except subprocess.TimeoutExpired as late:
             return (late.stdout or b"").decode().split()
         if told.stderr:
-            log.warning("%s", told.stderr.decode(errors="replace").strip())
-        return told.stdout.decode().split()
+            log.warning("%s", told.stderr.strip())
+        return told.stdout.split()

@@ -3,12 +3,12 @@
 import hashlib
 import os
 import signal
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import SetupError
+from ..system.processes import run_helper
 from .hardware import instruction_set
 
 # Loading the library is not enough: the newest instructions are in the kernels for quantised matrices.
@@ -49,7 +49,7 @@ def check_build(cache: Path) -> None:
     stamp = cache / "probes" / hashlib.sha256(f"{library} {built} {instruction_set()}".encode()).hexdigest()[:16]
     if stamp.exists():
         return
-    child = subprocess.run([sys.executable, "-P", "-c", _MULTIPLY], capture_output=True, text=True, errors="replace")
+    child = run_helper("-c", _MULTIPLY)
     if child.returncode == -signal.SIGILL:
         raise SetupError(
             "llama.cpp died of an illegal instruction: it was built for another CPU. "

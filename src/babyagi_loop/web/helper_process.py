@@ -1,17 +1,17 @@
 """A helper process for calls that load much: Chroma, the embedder, openpyxl. It ends when idle, and frees it all."""
 
-import os
 import subprocess
 import sys
 import threading
 import traceback
 from collections.abc import Callable
 from functools import cache
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Connection
 from operator import attrgetter
 from typing import Any
 
 from ..errors import Error, SetupError
+from ..system.processes import connect_helper
 
 IDLE_SECONDS = 60.0
 CALL_SECONDS = 600
@@ -29,7 +29,7 @@ class HelperProcess:
             if self._timer:
                 self._timer.cancel()
             if not self._helper or self._helper[0].poll() is not None:
-                self._helper = _start()
+                self._helper = connect_helper(__name__)
             channel = self._helper[1]
             try:
                 channel.send((self._settings, what, args))
@@ -47,7 +47,7 @@ class HelperProcess:
         return outcome
 
     def close(self) -> None:
-        """Waits for no call: each one survives a kill."""
+        """Kill the helper without waiting for a call in hand, since each call is safe to interrupt."""
         helper, self._helper = self._helper, None
         if helper:
             helper[0].kill()
@@ -57,19 +57,6 @@ class HelperProcess:
         with self._turn:
             if threading.current_thread() is self._timer:
                 self.close()
-
-
-def _start() -> tuple[subprocess.Popen[bytes], Connection]:
-    ours, theirs = Pipe()
-    # Not the current folder: it may be the workspace, where a program could have left a module.
-    paths = os.pathsep.join(path for path in sys.path if path not in ("", os.getcwd()))
-    with theirs:
-        command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
-        environment = os.environ | {"PYTHONPATH": paths}
-        helper = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], env=environment, start_new_session=True
-        )
-    return helper, ours
 
 
 def _answer(channel: Connection) -> None:

@@ -7,12 +7,12 @@ import base64
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from ...sandbox import ToolError
+from ...system.processes import run_helper
 from .options import Options
 
 _MAX_ARGUMENT = 8000
@@ -56,22 +56,17 @@ class Web:
     def _call(self, job: str, *arguments: object) -> Any:
         # A proxy would resolve names itself, out of the guard's sight.
         environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-        # With -P, and absolute entries only, no file in the current folder can stand in for a module.
-        environment["PYTHONPATH"] = os.pathsep.join(filter(os.path.isabs, sys.path))
+        request = json.dumps([asdict(self._options), job, arguments])
         try:
-            child = subprocess.run(
-                [sys.executable, "-P", "-m", f"{__package__}.worker"],
-                input=json.dumps([asdict(self._options), job, arguments]).encode(),
-                capture_output=True,
-                env=environment,
-                timeout=self._options.seconds,
+            child = run_helper(
+                "-m", f"{__package__}.worker", request=request, seconds=self._options.seconds, env=environment
             )
         except subprocess.TimeoutExpired:
             raise ToolError(f"Timed out after {self._options.seconds:g} seconds") from None
         except OSError as error:
             raise ToolError(f"The web tool could not start: {error}") from error
         if child.returncode:
-            cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+            cause = child.stderr.strip().rpartition("\n")[2][:200]
             raise ToolError(f"The web tool stopped: {cause or f'exit status {child.returncode}'}")
         reply = json.loads(child.stdout)
         if "error" in reply:
