@@ -255,8 +255,6 @@ def test_json_records_are_found_in_a_list_under_a_key_or_on_lines(read):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("t.csv", "a,b\nCrème,1\n".encode("cp1252"), "Save it again as UTF-8"),
-        ("t.csv", "a,b\n1,2\n".encode("utf-16-le"), "Save it again as UTF-8"),
         ("t.csv", "a,b\nx,1\ny,2,5\n", "row 3 has 3 cells but the header has 2"),
         ("t.csv", 'a,b\nx,"1\ny,2\n', "row 2 opens a quote"),
         ("t.csv", "\n", "empty"),

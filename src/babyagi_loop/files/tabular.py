@@ -6,13 +6,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 from .containers import open_database, select_all, table_names
+from .encoding import decode
 from .shape import ANY, MAX_CATEGORIES, MAX_SUMMARY, Shape, bounded, clip, listing, sign
 from .tables.cells import is_code
 from .tables.columns import Column, read_columns
 from .tables.layout import Grid, find_table
-from .tables.sources import as_cell, open_workbook, sheet_rows
+from .tables.sources import WORKBOOK_SUFFIXES, as_cell, delimited_rows, open_workbook, sheet_rows
 
 _SAMPLE_ROWS = 1000
+_SAMPLE_BYTES = 256_000
 _MAX_TABLES = 50
 _COARSE = {"int": "number", "float": "number", "empty": ANY}
 _SEPARATORS = {"\t": "tabs", ";": '";"', "|": '"|"'}
@@ -21,6 +23,17 @@ _SQL_KINDS = {int: "int", float: "float", str: "text", bytes: "blob"}
 _DETAILS = (2, 1, 0)
 
 Tables = Mapping[str, Sequence[Column]]
+
+
+def describe_table(path: Path, suffix: str) -> Shape:
+    """The shape of a workbook, or of delimited text if `suffix` is not a workbook's. Raises if it is unreadable."""
+    if suffix in WORKBOOK_SUFFIXES:
+        return workbook_shape(path)
+    with path.open("rb") as file:
+        data = file.read(_SAMPLE_BYTES + 1)
+    whole = len(data) <= _SAMPLE_BYTES
+    grid = find_table(*delimited_rows(decode(data, whole).text, whole), whole)
+    return table_shape(grid, whole) if grid.names else Shape("empty", "empty file", complete=whole)
 
 
 def table_shape(grid: Grid, whole: bool) -> Shape:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import pairwise
 from operator import itemgetter
 
@@ -30,6 +31,26 @@ class TableError(ValueError):
     """The file cannot be read as a table. The message names the cause and the cure."""
 
 
+class Reason(StrEnum):
+    """Why a row is not a record."""
+
+    TITLE = "title"
+    UNITS = "units"
+    REPEATED_HEADER = "repeated header"
+    SECTION = "section"
+    TOTAL = "total"
+    BALANCE = "balance"
+    NOTE = "note"
+    OTHER_TABLE = "other table"
+
+
+@dataclass(frozen=True)
+class SetAside:
+    row: int
+    reason: Reason
+    cells: Row
+
+
 @dataclass(frozen=True)
 class Grid:
     names: Sequence[str]
@@ -37,6 +58,11 @@ class Grid:
     separator: str = ""
     quirks: tuple[str, ...] = ()
     """What was set aside, in words: "a title row"."""
+    rows: Sequence[int] = ()
+    positions: Sequence[int] = ()
+    header_rows: tuple[int, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    sheet: str | None = None
 
 
 def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> Grid:
@@ -46,6 +72,8 @@ def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> 
         return Grid([], [], separator)
     start, has_header = _find_header(rows, numbers[:_SAMPLE_ROWS])
     header = rows[numbers[start]] if has_header else ()
+    header_rows = (numbers[start],) * has_header
+    filled, first = numbers, numbers[start]
     quirks = ["a title row"] * (start > 0) + ["no header"] * (not has_header)
     numbers = numbers[start + has_header :]
     sample = [rows[number] for number in numbers[:_SAMPLE_ROWS]]
@@ -64,8 +92,16 @@ def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> 
     body = [rows[number] for number in numbers]
     if separator and header and max(map(len, body), default=0) > len(header):
         _check_widths(rows, numbers, len(header), separator)
-    names, columns = _by_column(header, body)
-    return Grid(names, columns, separator, tuple(quirks))
+    names, columns, positions = _by_column(header, body)
+    set_aside = tuple(
+        SetAside(n, Reason.TITLE if n < first else _reason(rows[n], header), rows[n])
+        for n in sorted(set(filled).difference(numbers, header_rows))
+    )
+    return Grid(names, columns, separator, tuple(quirks), numbers, positions, header_rows, set_aside)
+
+
+def _reason(row: Row, header: Row) -> Reason:
+    return Reason.REPEATED_HEADER if row == header else Reason.TOTAL if any(map(read_number, row)) else Reason.NOTE
 
 
 def _is_rule(row: Row) -> bool:
@@ -237,12 +273,13 @@ def check_size(rows: int, columns: int) -> None:
         raise TableError(f"{rows:,} rows of {columns:,} columns are over the limit of {MAX_CELLS:,} cells. Split it.")
 
 
-def _by_column(header: Row, body: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
+def _by_column(header: Row, body: Sequence[Row]) -> tuple[list[str], list[list[str]], list[int]]:
     width = max(len(header), max(map(len, body), default=0))
     check_size(len(body), width)
     if min(map(len, body), default=width) < width:
         body = [row + ("",) * (width - len(row)) for row in body]
     columns: dict[str, list[str]] = {}
+    positions = []
     repeats: Counter[str] = Counter()
     for index, title in enumerate(header + ("",) * (width - len(header))):
         cells = list(map(itemgetter(index), body))
@@ -252,4 +289,5 @@ def _by_column(header: Row, body: Sequence[Row]) -> tuple[list[str], list[list[s
                 repeats[base] += 1
                 name = f"{base}_{repeats[base] + 1}"
             columns[name] = cells
-    return list(columns), list(columns.values())
+            positions.append(index)
+    return list(columns), list(columns.values()), positions

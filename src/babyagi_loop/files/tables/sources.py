@@ -8,16 +8,19 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from ..encoding import decode
 from .cells import Formula, Typed, kind_of
 from .layout import MAX_CELLS, Grid, Row, TableError, check_size, find_table
 
 MAX_BYTES = 200_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (*WORKBOOKS, ".xltx", ".xls", ".xlsb", ".ods")
 JSON_LINES = (".jsonl", ".ndjson")
 NOT_UTF8 = 'not UTF-8 text. Save it again as UTF-8 (in Excel: "CSV UTF-8").'
 
@@ -26,6 +29,16 @@ _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SNIFF_CHARACTERS = 65_536
 _END = "\0end"
+
+
+def all_rows(path: Path, suffix: str, max_bytes: int = 20_000_000) -> dict[str, list[Row]]:
+    """Every row of every sheet, as text. Delimited text is one sheet named "". Raises TableError past `max_bytes`."""
+    if path.stat().st_size > max_bytes:
+        raise TableError(f"over {max_bytes // 1_000_000} MB.")
+    if suffix not in WORKBOOK_SUFFIXES:
+        return {"": delimited_rows(decode(path.read_bytes()).text)[0]}
+    with open_workbook(path, 2 * max_bytes) as book:
+        return {sheet.title: sheet_rows(path, sheet) for sheet in book.worksheets}
 
 
 def delimited_rows(text: str, whole: bool = True) -> tuple[list[Row], str]:
@@ -132,9 +145,11 @@ def workbook_grid(path: Path, sheet: str | int | None) -> Grid:
     with open_workbook(path) as book:
         sheets = book.worksheets
         if sheet is not None:
-            return find_table(sheet_rows(path, sheets[_pick([each.title for each in sheets], sheet)]))
+            chosen = sheets[_pick([each.title for each in sheets], sheet)]
+            return replace(find_table(sheet_rows(path, chosen)), sheet=chosen.title)
         narrow = []  # A cover sheet has a few lines in one column.
-        for grid in (find_table(sheet_rows(path, each)) for each in sheets if each.sheet_state == "visible"):
+        for each in (each for each in sheets if each.sheet_state == "visible"):
+            grid = replace(find_table(sheet_rows(path, each)), sheet=each.title)
             if len(grid.names) > 1:
                 return grid
             narrow += [grid] if grid.names else []
@@ -191,7 +206,8 @@ def records_grid(data: Any, key: str | int | None = None) -> Grid:
         raise TableError("this JSON is not a list of records. Read it with json.load.")
     names = list(dict.fromkeys(chain.from_iterable(data)))
     check_size(len(data), len(names))
-    return Grid(names, [[as_cell(record.get(name)) for record in data] for name in names])
+    columns = [[as_cell(record.get(name)) for record in data] for name in names]
+    return Grid(names, columns, rows=range(len(data)), positions=range(len(names)))
 
 
 def _is_records(value: object) -> bool:
