@@ -3,9 +3,10 @@
 
   ./babyagi_local.py "OBJECTIVE" [--yes]          run an objective; the first start sets everything up
   ./babyagi_local.py --rebuild                    compile llama.cpp again, for this CPU or a new GPU
-  ./babyagi_local.py --extra=NAME                 install an extra now: postgres or transformers
-  ./babyagi_local.py test [--yes] [PYTEST ARGS]   run the tests
-  ./babyagi_local.py lint [--yes]                 check style and types
+  ./babyagi_local.py --extra=NAME                 install an extra now: ocr, postgres or transformers
+  ./babyagi_local.py test [--yes] [PYTEST ARGS]   run all the tests
+  ./babyagi_local.py test --quick                 run those that need no Docker, PostgreSQL, browser or language model
+  ./babyagi_local.py lint [--yes]                 check style, types and the direction of imports
 
 Set-up says what it will install and asks first; --yes or BABYAGI_YES=1 answers for you.
 After set-up, --help lists every command. See docs/install.md.
@@ -42,7 +43,7 @@ LLAMA = "llama-cpp-python"
 CUDA_PACKAGES = ("nvidia-", "cuda-", "triton==")
 
 DEBIAN_POSTGRES = Path("/usr/lib/postgresql")
-# Programs that the tests start, with their Debian packages.
+# Programs that the tests outside the quick tier start, with their Debian packages.
 TEST_PROGRAMS = {
     "dockerd": ["docker.io", "containerd", "runc"],
     "debootstrap": ["debootstrap"],
@@ -137,15 +138,16 @@ def docker_answers() -> bool:
     return False
 
 
-def system_needs(building: bool, testing: bool, may_install: bool) -> list[str]:
+def system_needs(building: bool, tier: str | None, may_install: bool) -> list[str]:
+    """Returns what is missing. `tier` is "quick" or "whole" before tests, and otherwise None."""
     needs = []
     if building and not (os.environ.get("CXX") or shutil.which("c++")):
         needs.append("compiler")
     if "venv" in pending(()) and not (find_spec("venv") and find_spec("ensurepip")):
         needs.append("venv")
-    if not shutil.which("bwrap") and ((testing and sys.platform == "linux") or not docker_answers()):
+    if not shutil.which("bwrap") and ((tier and sys.platform == "linux") or not docker_answers()):
         needs.append("bubblewrap")
-    if testing and may_install and shutil.which("apt-get"):
+    if tier == "whole" and may_install and shutil.which("apt-get"):
         path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, DEBIAN_POSTGRES.glob("*/bin"))])
         needs += [name for tool, names in TEST_PROGRAMS.items() if not shutil.which(tool, path=path) for name in names]
     return needs
@@ -241,15 +243,15 @@ def confirm(building: bool, yes: bool) -> None:
             raise SetupError("Nothing was installed.")
 
 
-def prepare(extras: Sequence[str] = (), *, yes: bool, rebuild: bool = False) -> None:
+def prepare(extras: Sequence[str] = (), *, yes: bool, rebuild: bool = False, tier: str | None = None) -> None:
     """Bring the environment up to date, with requirements-NAME.txt for each NAME in `extras`."""
-    steps, testing, may_install = pending(extras), "test" in extras, yes and os.geteuid() == 0
-    if not (steps or rebuild or testing):
+    steps, may_install = pending(extras), yes and os.geteuid() == 0
+    if not (steps or rebuild or tier):
         return
     import fcntl
 
     building = rebuild or ("llama" in steps and not any(wheel_folder().glob("*.whl")))
-    needs = system_needs(building, testing, may_install)
+    needs = system_needs(building, tier, may_install)
     if needs and not may_install:
         install_system(needs, may_install)
     if "llama" in steps and not stamp("llama").exists():
@@ -284,13 +286,15 @@ def main(arguments: list[str]) -> int:
     options, rest = [w for w in options if w != "--rebuild" and not w.startswith("--extra=")], arguments[len(options) :]
     words = [word for word in options if word != "--yes"] + rest
     command = words[0] if words and words[0] in ("test", "lint") else None
-    extras += {"test": ["test", "transformers"], "lint": ["test"]}.get(command or "", [])
+    tier = ("quick" if "--quick" in options else "whole") if command == "test" else None
+    if command:
+        extras += known if tier == "whole" else ["test"]
     if "--help" in options or "-h" in options:
         if pending(extras) or command == "lint":
             print(__doc__, end="")
             return 0
     else:
-        prepare(extras, yes=yes, rebuild=rebuild)
+        prepare(extras, yes=yes, rebuild=rebuild, tier=tier)
     if set_up_only and not words:
         return 0
     # -P keeps the working folder off sys.path: it is the workspace, where the model's programs write.
@@ -302,7 +306,7 @@ def main(arguments: list[str]) -> int:
         return int(any([subprocess.call([*python, *check], cwd=CHECKOUT) for check in checks]))  # noqa: C419
     if command == "test":
         os.chdir(CHECKOUT)
-        os.execve(PYTHON, [*python, "pytest", *words[1:]], env)
+        os.execve(PYTHON, [*python, "pytest", "--numprocesses=auto", *words[1:]], env)
     os.execve(PYTHON, [*python, "babyagi_loop", *options, *rest], env)
 
 

@@ -101,11 +101,11 @@ class CommandLine:
         command = [*self.command, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.workspace, env=self.env, **pipes | options)
 
-    def __call__(self, *arguments, code=0, input=""):
+    def __call__(self, *arguments, code=0, input="", seconds=PATIENCE):
         """Run to the end, and expect the exit code `code`, unless that is None."""
         with self.start(*arguments, stdin=subprocess.PIPE) as process:
             try:
-                out, err = process.communicate(input, PATIENCE)
+                out, err = process.communicate(input, seconds)
             finally:
                 process.kill()
         assert code in (None, process.returncode), f"exit code {process.returncode}\n{out}\n{err}"

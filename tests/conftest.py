@@ -1,5 +1,6 @@
 """Fixtures for every test."""
 
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -9,15 +10,19 @@ from hypothesis import HealthCheck, settings
 
 from babyagi_loop import Agent, ScriptedModel
 from babyagi_loop.runs import wiring
+from babyagi_loop.settings import SHIPPED
+from tests.command_line import CHECKOUT
 from tests.docker_engine import docker_engine  # noqa: F401
+from tests.kept import kept_folder
+from tests.tiers import pytest_addoption, pytest_collection_modifyitems, pytest_xdist_auto_num_workers  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "real_model: runs the default language model")
-    config.addinivalue_line("markers", "slow: takes over two seconds, and is left out of the quick tier")
+def pytest_collection_finish():
+    # What has been imported stays for good, and going through it at each full collection would cost seconds.
+    gc.freeze()
 
 
 def _forget_settings(patch):
@@ -35,14 +40,17 @@ def _own_settings(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def seeded_home(tmp_path_factory):
+def seeded_home():
     """A home with an empty database and the starters indexed. Copy it; never use it."""
-    home = tmp_path_factory.mktemp("seeded")
-    with pytest.MonkeyPatch.context() as patch:
-        _forget_settings(patch)
-        with Agent(home=home) as agent:
-            agent.memory.reindex()
-    return home
+
+    def seed(home):
+        with pytest.MonkeyPatch.context() as patch:
+            _forget_settings(patch)
+            with Agent(home=home) as agent:
+                agent.memory.reindex()
+
+    sources = [*CHECKOUT.glob("src/**/*.py"), CHECKOUT / "requirements.txt", __file__]
+    return kept_folder([*sources, *SHIPPED.glob("memories/starter/*")], seed)
 
 
 @pytest.fixture

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
+import babyagi_local
 from babyagi_loop.sandbox import engine_address
 
-CACHE = Path.home() / ".cache" / "babyagi-local" / "tests"
+CACHE = babyagi_local.CACHE / "tests"
 LOCAL_BASE = "babyagi-local-test-base:1"
 _running = []
 
@@ -34,7 +35,9 @@ class Engine:
 
 
 @pytest.fixture(scope="session")
-def docker_engine():
+def docker_engine(request):
+    if request.config.getoption("quick"):
+        pytest.skip("the quick tier has no Docker")
     with ExitStack() as stack:
         try:
             engine = stack.enter_context(running_engine())

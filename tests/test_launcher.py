@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -149,17 +150,20 @@ def test_an_answering_engine_is_sandbox_enough_but_not_for_the_tests(bare, monke
     monkeypatch.setattr(launcher, "CACHE", bare.root)
     monkeypatch.setattr(launcher, "DEBIAN_POSTGRES", bare.root)
     monkeypatch.setattr(sys, "platform", "linux")
-    assert launcher.system_needs(building=True, testing=False, may_install=True) == []
-    launcher.install_system(launcher.system_needs(building=True, testing=True, may_install=True), may_install=True)
+    assert launcher.system_needs(building=True, tier=None, may_install=True) == []
+    assert launcher.system_needs(building=True, tier="quick", may_install=True) == ["bubblewrap"]
+    launcher.install_system(launcher.system_needs(building=True, tier="whole", may_install=True), may_install=True)
     packages = "bubblewrap docker.io containerd runc debootstrap chromium fonts-dejavu-core postgresql systemd git"
     assert f"apt-get install -y {packages}" in (bare.root / "calls").read_text()
 
 
+@pytest.mark.slow
 def test_two_first_starts_set_up_once_with_plain_lines(ready):
     assert ready.first.count("Compiling llama.cpp for this CPU: done") == 1
     assert "\r" not in ready.first and "\033" not in ready.first
 
 
+@pytest.mark.slow
 def test_a_later_start_goes_straight_to_this_checkouts_code(ready):
     (ready.root / "work/tiny.py").write_text("raise SystemExit('imported from the workspace')")
     result = ready.start("a b", "--yes", "--help")
@@ -168,6 +172,7 @@ def test_a_later_start_goes_straight_to_this_checkouts_code(ready):
     assert report["path"][0] == str(ready.checkout / "src") and str(ready.root / "work") not in report["path"]
 
 
+@pytest.mark.slow
 def test_a_failed_update_goes_on_at_the_next_start_without_compiling(ready):
     builds = ready.builds()
     ready.pin(2)
@@ -179,6 +184,7 @@ def test_a_failed_update_goes_on_at_the_next_start_without_compiling(ready):
     assert "private environment" not in result.stderr
 
 
+@pytest.mark.slow
 def test_a_cache_from_another_cpu_or_rebuild_compiles_again(ready):
     builds = ready.builds()
     (folder,) = (ready.cache / "wheels").iterdir()
@@ -189,6 +195,13 @@ def test_a_cache_from_another_cpu_or_rebuild_compiles_again(ready):
     assert (result.returncode, result.stdout, ready.builds()) == (0, "", builds + 2)
 
 
-def test_the_test_command_installs_its_extra_and_runs_pytest_in_the_checkout(ready):
-    result = ready.start("test", "--yes", "-k", "a or b")
-    assert (result.returncode, result.stdout) == (5, f"{ready.checkout} ['-k', 'a or b']\n")
+@pytest.mark.slow
+def test_the_test_command_installs_what_its_tier_needs_and_runs_pytest_in_the_checkout(ready):
+    wheel(ready.root / "packages", "other", 1)
+    (ready.checkout / "requirements-other.txt").write_text("other==1\n")
+    quick = ready.start("test", "--quick", "-k", "a or b")
+    assert quick.stdout == f"{ready.checkout} ['--numprocesses=auto', '--quick', '-k', 'a or b']\n"
+    assert quick.returncode == 5 and re.findall(r"requirements-(\w+).txt: done", quick.stderr) == ["test"]
+    whole = ready.start("test", "--yes", "-n0")
+    assert (whole.returncode, whole.stdout) == (5, f"{ready.checkout} ['--numprocesses=auto', '-n0']\n")
+    assert re.findall(r"requirements-(\w+).txt: done", whole.stderr) == ["other", "transformers"]

@@ -6,6 +6,7 @@ from babyagi_loop import Agent
 from babyagi_loop.models.weights import resolve_weights
 from babyagi_loop.settings import load_settings
 from tests.command_line import CommandLine
+from tests.tiers import threads_each
 
 pytestmark = pytest.mark.real_model
 
@@ -28,7 +29,8 @@ def test_the_readmes_objective_is_done_and_then_replays(sandbox, weights, new_ho
         else {}
     )
     cli = CommandLine(tmp_path, BABYAGI_HOME=str(new_home), BABYAGI_MODEL=weights, BABYAGI_SANDBOX=sandbox, **base)
-    first = cli.json(SQUARES)
+    cli.env["BABYAGI_THREADS"] = str(threads_each())
+    first = cli.json(SQUARES, seconds=1200)
     assert (first["status"], first["answer"]) == ("done", "1240")
     (cli.workspace / "squares.txt").unlink()
     again = cli.json(SQUARES)
@@ -39,7 +41,8 @@ def test_the_readmes_objective_is_done_and_then_replays(sandbox, weights, new_ho
 def test_a_custom_one_shot_changes_what_the_model_does(weights, new_home, work):
     (new_home / "agents").mkdir()
     (new_home / "agents" / "execution.toml").write_text("agreement = false\nchecks = false\nrepairs = 0\n")
-    with Agent(model=weights, home=new_home, workspace=work, sandbox="bubblewrap", max_tokens=60) as agent:
+    settings = {"sandbox": "bubblewrap", "max_tokens": 60, "threads": threads_each()}
+    with Agent(model=weights, home=new_home, workspace=work, **settings) as agent:
         before = agent.run("What does shipping an 8 kg parcel cost?")
         agent.memory.save(None, SHIPPING)
         after = agent.run("What does shipping an 8 kg parcel cost?")

@@ -1,6 +1,10 @@
 """Short, seeded versions of the benchmarks of the daemon and the workers."""
 
+import pytest
+
 from benchmarks.services import failover, hardship, kills, scale, throughput, ticks
+
+pytestmark = pytest.mark.slow
 
 
 def test_kills_lose_and_double_nothing(tmp_path):

@@ -10,7 +10,6 @@ import pytest
 
 from babyagi_loop.errors import SetupError
 from babyagi_loop.memory.embedder import OnnxEmbedder, open_embedder
-from tests.models.test_models import needs_transformers
 
 SRC = str(Path(__file__).parents[2] / "src")
 
@@ -48,7 +47,7 @@ def test_the_first_256_tokens_count_with_the_two_markers(embedder, words, counts
     assert np.allclose(cat, dog, atol=1e-5) != counts
 
 
-@needs_transformers
+@pytest.mark.transformers
 def test_sentence_transformers_agrees_with_the_onnx_form_of_the_same_model(embedder, cache):
     texts = ["Sum the price column", "", "caf\udce9.csv", "word " * 1000]
     other = open_embedder("all-MiniLM-L6-v2", cache, print)
@@ -56,7 +55,7 @@ def test_sentence_transformers_agrees_with_the_onnx_form_of_the_same_model(embed
     assert np.allclose(other.embed(texts), embedder.embed(texts), atol=1e-4)
 
 
-@needs_transformers
+@pytest.mark.transformers
 def test_a_folder_that_holds_no_embedding_model_is_named(tmp_path):
     with pytest.raises(SetupError, match="BABYAGI_EMBEDDING_MODEL"):
         open_embedder(str(tmp_path), tmp_path, print).embed(["a"])

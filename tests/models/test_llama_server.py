@@ -19,7 +19,7 @@ from babyagi_loop.errors import SetupError, UsageError
 from babyagi_loop.models import served
 from babyagi_loop.models.opening import Choice, open_model
 from babyagi_loop.models.served import most_tokens
-from tests.models.test_models import FRANCE, SCHEMA, answer, ask, tiny_weights
+from tests.models.test_models import FRANCE, SCHEMA, answer, ask
 
 
 def server_program():
@@ -39,7 +39,7 @@ def server_program():
 
 
 @pytest.fixture(scope="module")
-def llama_server(tmp_path_factory):
+def llama_server(tiny_model, tmp_path_factory):
     program = server_program()
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -47,7 +47,7 @@ def llama_server(tmp_path_factory):
     address, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("llama-server") / "log"
     with (
         log.open("w") as out,
-        subprocess.Popen([program, "-m", tiny_weights(), *options], stdout=out, stderr=out) as child,
+        subprocess.Popen([program, "-m", tiny_model, *options], stdout=out, stderr=out) as child,
     ):
         try:
             deadline = time.monotonic() + 180

@@ -9,7 +9,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
@@ -24,20 +23,15 @@ from babyagi_loop.models.engine import Engine
 from babyagi_loop.models.opening import Choice, describe, fetch, open_model
 from babyagi_loop.models.protocol import Message, Request
 from babyagi_loop.models.scripted import ScriptedModel
-from babyagi_loop.models.weights import resolve_weights, snapshot
+from babyagi_loop.models.weights import snapshot
+from tests.models.conftest import TINY
 
-TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FRANCE, COUNT = "What is the capital of France?", "Continue the list: 1, 2, 3, 4,"
 SCHEMA = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
-needs_transformers = pytest.mark.skipif(not find_spec("transformers"), reason="needs the transformers extra")
 
 
 class Cancel(Exception):
     pass
-
-
-def tiny_weights():
-    return resolve_weights(TINY, cache=CACHE, notify=print, offer=None)
 
 
 def ask(text, max_tokens=12, images=(), **options):
@@ -67,19 +61,19 @@ class Projector:
 
 
 @pytest.fixture(scope="module")
-def opened():
+def opened(tiny_model):
     @cache
     def model(kind):
         choice = Choice(f"hf:{TINY}" if kind == "transformers" else TINY, 2048, threads=1)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(llama_chat_format, "MTMDChatHandler", Projector)
-            return open_model(replace(choice, mmproj=str(tiny_weights())) if kind == "vision" else choice, CACHE, print)
+            return open_model(replace(choice, mmproj=str(tiny_model)) if kind == "vision" else choice, CACHE, print)
 
     yield model
     model.cache_clear()
 
 
-@pytest.fixture(params=["gguf", "vision", pytest.param("transformers", marks=needs_transformers)])
+@pytest.fixture(params=["gguf", "vision", pytest.param("transformers", marks=pytest.mark.transformers)])
 def model(request, opened):
     return opened(request.param)
 
@@ -136,7 +130,7 @@ def test_a_schema_holds_the_reply(opened, kind):
     assert json.loads(reply.text)["city"] in ("Paris", "Rome")
 
 
-@pytest.mark.parametrize("kind", ["gguf", pytest.param("transformers", marks=needs_transformers)])
+@pytest.mark.parametrize("kind", ["gguf", pytest.param("transformers", marks=pytest.mark.transformers)])
 def test_a_seed_repeats_a_sample_that_goes_on_from_the_opening(opened, kind):
     request = ask("Tell a story.", 6, temperature=1.5, opening="Once")
     first, again, other = (answer(opened(kind), replace(request, seed=seed)).text for seed in (1, 1, 2))
@@ -189,12 +183,12 @@ def test_weights_load_while_the_caller_goes_on_and_a_fault_is_told_at_the_first_
         answer(model, ask(FRANCE))
 
 
-def test_a_file_that_is_no_projector_is_a_set_up_error():
+def test_a_file_that_is_no_projector_is_a_set_up_error(tiny_model):
     with pytest.raises(SetupError, match="BABYAGI_MMPROJ"):
-        answer(open_model(Choice(TINY, 512, 1, mmproj=str(tiny_weights())), CACHE, print), ask(FRANCE))
+        answer(open_model(Choice(TINY, 512, 1, mmproj=str(tiny_model)), CACHE, print), ask(FRANCE))
 
 
-@needs_transformers
+@pytest.mark.transformers
 def test_an_architecture_that_cannot_be_converted_runs_through_transformers(tmp_path, monkeypatch):
     """With its multipliers at these values, Granite computes what Llama does."""
     repo = shutil.copytree(snapshot(TINY, CACHE, print), tmp_path / "repo")

@@ -123,6 +123,7 @@ def test_a_converted_model_computes_what_its_checkpoint_means(tmp_path, tied, ro
     assert model.metadata["tokenizer.chat_template"] == "T"
 
 
+@pytest.mark.usefixtures("tiny_model")
 def test_a_real_model_keeps_its_tokenizer_and_answers(tmp_path):
     repo = "HuggingFaceTB/SmolLM2-135M-Instruct"
     model = Llama(str(resolve(repo, tmp_path)), n_threads=1, verbose=False)
