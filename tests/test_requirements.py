@@ -32,7 +32,7 @@ def test_the_pins_satisfy_pyproject(file):
         assert version and version in requirement.specifier, f"{requirement}: run the command atop {file.name}"
 
 
-@pytest.mark.parametrize(("folder", "extras"), [("src", ["postgres", "transformers"]), ("tests", ["test"])])
+@pytest.mark.parametrize(("folder", "extras"), [("src", ["ocr", "postgres", "transformers"]), ("tests", ["test"])])
 def test_everything_imported_is_declared(folder, extras):
     imported = set()
     for file in (ROOT / folder).rglob("*.py"):

@@ -127,7 +127,9 @@ def test_the_way_of_saving_shows_in_the_summary_but_not_the_signature(file):
         ("t.pdf", pdf("Invoice"), "pdf", "1 page, starting: Invoice"),
         ("t.bin", b"\0\1", "binary", "binary"),
         ("t.csv", " \n", "empty", "empty"),
-        ("t.csv", "a\nCrème\n".encode("cp1252"), "broken", "Save it again as UTF-8"),
+        ("t.csv", "a\nCrème\n".encode("cp1252"), "table", "Crème"),
+        ("t.md", "Grüße\n".encode("utf-16"), "text", "Grüße"),
+        ("t.doc", b"\xd0\xcf\x11\xe0" + bytes(600), "binary", "Save it as .docx"),
         ("t.json", "{oops", "broken", "not valid JSON"),
         ("t.json", "[" * 5000, "broken", "nested too deeply"),
         ("t.db", database()[:200], "broken", "malformed"),
@@ -202,8 +204,9 @@ def test_signatures_follow_structure_and_not_values(file, name, old, new, fits):
         ("t.txt", "sum: 5.50.\n", "  sum: 5.5.\n\n", "sum: 5.51.\n"),
         ("t.txt", "v1.10.2", "v1.10.2\n", "v1.1.2"),
         ("t.xlsx", workbook(A=[["n"], [5]]), workbook(B=[["n"], [5.0]]), workbook(A=[["n"], [6]])),
-        ("t.zip", zipped({"a": "1", "b": "2"}), zipped({"d/b": "2", "d/a": "1"}), zipped({"a": "2", "b": "1"})),
-        ("t.tgz", tarred({"a": "1"}), tarred({"d/a": "1"}), tarred({"a": "2"})),
+        ("t.zip", zipped({"a": "1", "b": "2"}), zipped({"b": "2", "a": "1"}), zipped({"a": "2", "b": "1"})),
+        ("t.tgz", tarred({"a": "1"}), tarred({"./a": "1"}), tarred({"d/a": "1"})),
+        ("t.py", "if a:\n    b\n    c\n", "if a: \n    b\n\n    c", "if a:\n    b\nc\n"),
         ("t.gz", gzip.compress(b"x", mtime=1), gzip.compress(b"x", mtime=2), gzip.compress(b"y", mtime=1)),
         ("t.png", image("red"), image("red", "BMP"), image("blue")),
         ("t.pdf", pdf("Paid"), pdf("Paid", 20), pdf("Owed")),
@@ -216,6 +219,19 @@ def test_digests_agree_when_a_person_would(file, name, one, same, other):
     assert digest(file(name, one)) == digest(file(name, same)) != digest(file(name, other))
 
 
+def test_rows_in_a_write_ahead_log_count_and_the_folder_is_left_alone(tmp_path, file):
+    (folder := tmp_path / "shop").mkdir()
+    with closing(sqlite3.connect(folder / "t.db", isolation_level=None)) as held:
+        held.execute("PRAGMA journal_mode = WAL")
+        held.execute("CREATE TABLE books (id INTEGER, genre TEXT)")
+        held.execute("INSERT INTO books VALUES (1, 'poem'), (2, 'atlas')")
+        before = {path.name: (path.stat().st_mtime_ns, path.stat().st_size) for path in (folder, *folder.iterdir())}
+        assert describe(folder / "t.db").categories == {"genre": ("poem", "atlas")}
+        assert digest(folder / "t.db") == digest(file("t.db", database((1, "poem"), (2, "atlas"))))
+        assert not is_blank(folder / "t.db")
+        assert before == {p.name: (p.stat().st_mtime_ns, p.stat().st_size) for p in (folder, *folder.iterdir())}
+
+
 def test_row_order_matters_unless_waived(file):
     one, other = file("t.csv", "n\n1\n2\n"), file("t.csv", "n\n2\n1\n")
     assert digest(one) != digest(other)
@@ -224,7 +240,7 @@ def test_row_order_matters_unless_waived(file):
 
 @pytest.mark.parametrize(("name", "pack"), [("t.zip", zipped), ("t.tgz", tarred)])
 def test_an_archive_that_unpacks_past_the_limit_is_compared_by_its_bytes(file, monkeypatch, name, pack):
-    one, same = file(name, pack({"a": "0" * 50_000})), file(name, pack({"d/a": "0" * 50_000}))
+    one, same = file(name, pack({"a": "0" * 50_000})), file(name, pack({"./a": "0" * 50_000}))
     assert digest(one) == digest(same)
     monkeypatch.setattr(containers, "MAX_UNPACKED", 20_000)
     assert digest(one) != digest(same)

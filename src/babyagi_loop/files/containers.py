@@ -1,20 +1,23 @@
-"""Bounded reading of archives, databases and PDFs."""
+"""Bounded reading of archives and databases."""
 
 import bz2
 import gzip
-import logging
 import lzma
+import shutil
 import sqlite3
 import tarfile
+import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 MAX_UNPACKED = 100_000_000
 MAX_MEMBERS = 20_000
+_MAX_COPY = 2_000_000_000
+_COPY_TRIES = 3
 _QUERY_SECONDS = 5
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 
@@ -38,7 +41,7 @@ class _Metered:
 
 
 def members(path: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
-    """Each file's name, and a reader that is valid until the next. A lone compressed file has the name ""."""
+    """Yields each file's name, and a reader that is valid until the next. A lone compressed file is named ""."""
     with path.open("rb") as file:
         start = file.read(2)
     return _zip_members(path) if start == b"PK" else _tar_members(path, _COMPRESSED.get(start))
@@ -80,11 +83,41 @@ def _tar_members(path: Path, unpack: Callable[..., Any] | None) -> Iterator[tupl
                     yield member.name, content.read
 
 
+def database_files(path: Path) -> list[Path]:
+    """Returns a database's file and, if it has one that is not empty, its write-ahead log."""
+    real = path.resolve()
+    with suppress(OSError):
+        if (log := real.with_name(f"{real.name}-wal")).is_file() and log.stat().st_size:
+            return [real, log]
+    return [real]
+
+
+def _copy_database(path: Path, folder: Path) -> Path:
+    """Copies a database with its log, and again if a checkpoint moved rows from one to the other meanwhile."""
+    for attempt in range(_COPY_TRIES):
+        before, copy = path.stat(), folder / str(attempt)
+        with suppress(FileNotFoundError):
+            for source, ending in zip(database_files(path), ("", "-wal"), strict=False):
+                shutil.copyfile(source, f"{copy}{ending}")
+        if path.stat().st_mtime_ns == before.st_mtime_ns:
+            break
+    return copy
+
+
 @contextmanager
 def open_database(path: Path) -> Iterator[sqlite3.Connection]:
-    """Immutable, so that no lock is taken and no journal appears beside the file."""
-    deadline = time.monotonic() + _QUERY_SECONDS
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as database:
+    """Opens a database so that no lock is taken and nothing appears or changes beside it.
+
+    SQLite writes an index to read a write-ahead log, so a database that has such a log is read from a copy.
+    """
+    with ExitStack() as stack:
+        files = database_files(path)
+        if len(files) > 1 and sum(file.stat().st_size for file in files) <= _MAX_COPY:
+            address = _copy_database(path, Path(stack.enter_context(tempfile.TemporaryDirectory()))).as_uri()
+        else:
+            address = f"{files[0].as_uri()}?mode=ro&immutable=1"
+        database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+        deadline = time.monotonic() + _QUERY_SECONDS
         database.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_UNPACKED)
         database.execute("PRAGMA trusted_schema = OFF")
@@ -98,14 +131,3 @@ def table_names(database: sqlite3.Connection) -> list[str]:
 
 def select_all(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:
     return database.execute('SELECT * FROM "{}"'.format(table.replace('"', '""')))
-
-
-@contextmanager
-def open_pdf(path: Path) -> Iterator[Any]:
-    import pypdf
-
-    logger = logging.getLogger("pypdf")
-    if not logger.handlers:
-        logger.addHandler(logging.NullHandler())  # Else its remarks on damaged files go to stderr.
-    with path.open("rb") as file:
-        yield pypdf.PdfReader(file)

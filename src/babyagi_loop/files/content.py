@@ -2,51 +2,57 @@
 
 import hashlib
 import json
+import posixpath
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
-from .containers import MAX_UNPACKED, TooLarge, members, open_database, open_pdf, select_all, table_names
-from .formats import IMAGE_FORMATS, format_of, read_text
-from .tables.layout import Row
-from .tables.sources import delimited_rows, open_workbook, parse_json, sheet_rows
+from .containers import MAX_UNPACKED, TooLarge, database_files, members, open_database, select_all, table_names
+from .documents import read_document
+from .formats import IMAGE_FORMATS, format_of, read_text, suffix_of
+from .tables.sources import all_rows, parse_json
+
+Row = Sequence[str]
 
 MAX_PARSED = 20_000_000
 _MAX_PAGES = 200
+_PROSE = ("", ".txt", ".log", ".html", ".htm", ".xml", ".svg")
+"""The suffixes of text whose indentation means nothing."""
 _MAX_PIXELS = 50_000_000
 # Not the digits of a code (007, A12), a version or an address (1.10.2).
 _NUMBER = re.compile(r"(?<![\w.])-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,99})?(?:[eE][-+][0-9]{1,2})?(?!\w|\.[0-9])")
+_PICTURE = re.compile("/media/|^Pictures/")
 _MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[ T]00:00:00")
 
 
 def digest(path: Path, name: str | None = None, *, ordered: bool = True) -> str:
-    """Equal for files that a person would call the same. `ordered` is about the rows of tables and JSON lines.
+    """Returns a hash that is equal for files a person would call the same. `ordered` is about rows and JSON lines.
 
     A file that is damaged, too large to parse or of no known format is compared by its bytes.
     """
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _hash(_content(path, format_of(path, name), ordered))
+            return _hash(_content(path, format_of(path, name), suffix_of(path, name), ordered))
     except Exception:  # Each format's library has its own many errors for a damaged file.
         if not path.is_file():
             raise
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return _hash(map(_bytes_digest, database_files(path)))
+
+
+def _bytes_digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def is_blank(path: Path, name: str | None = None) -> bool:
-    """Whether there is no content: no text, a header with no rows, [] or {}, an archive or database with nothing."""
+    """Returns whether a file has no text, only a header, only [] or {}, or is an empty archive or database."""
     try:
         match kind := format_of(path, name):
-            case "table":
-                text, whole = read_text(path, 256_000)
-                return whole and _header_only(delimited_rows(text)[0])
-            case "workbook":
-                with open_workbook(path, MAX_UNPACKED) as book:
-                    return all(_header_only(sheet_rows(path, sheet, 1000)) for sheet in book.worksheets)
+            case "table" | "workbook":
+                return all(map(_header_only, all_rows(path, suffix_of(path, name), 256_000).values()))
             case "json" | "jsonl":
                 text, whole = read_text(path, 256_000)
                 return whole and _hollow(parse_json(text, lines=kind == "jsonl"))
@@ -78,39 +84,40 @@ def _hash(parts: Iterable[object]) -> str:
     return state.hexdigest()
 
 
-def _content(path: Path, kind: str, ordered: bool) -> Iterable[object]:
+def _content(path: Path, kind: str, suffix: str, ordered: bool) -> Iterable[object]:
     match kind:
-        case "workbook":
-            with open_workbook(path, MAX_PARSED * 2) as book:
-                sheets = {sheet.title: _cells(sheet_rows(path, sheet), ordered) for sheet in book.worksheets}
+        case "table" | "workbook":
+            sheets = {title: _cells(rows, ordered) for title, rows in all_rows(path, suffix, MAX_PARSED).items()}
             # A lone sheet's name is whatever the writing library chose.
             filled = [(title, rows) for title, rows in sheets.items() if rows]
             return filled[0][1] if len(filled) == 1 else sorted(filled)
         case "archive":
             contents = ((member, read().replace(b"\r\n", b"\n")) for member, read in members(path))
-            return sorted((PurePosixPath(member).name, _hash([content])) for member, content in contents)
+            return sorted((posixpath.normpath(member), _hash([content])) for member, content in contents)
         case "sqlite":
             return _database(path)
         case "image":
             return _pixels(path)
         case "pdf":
-            return _pdf_words(path)
+            return _pdf(path)
+        case "document" | "slides":
+            pictures = sorted(_hash([read()]) for member, read in members(path) if _PICTURE.search(member))
+            return [read_document(path, kind, preview=True).text.split(), pictures]
         case "binary":
             raise ValueError("no known format")
     text, whole = read_text(path, MAX_PARSED)
     if not whole:
         raise TooLarge
-    if kind == "table":
-        return _cells(delimited_rows(text)[0], ordered)
     if kind in ("json", "jsonl"):
         data = parse_json(text, lines=kind == "jsonl")
         items = [json.dumps(_canonical(item), sort_keys=True) for item in (data if kind == "jsonl" else [data])]
         return items if ordered else sorted(items)
-    return [_NUMBER.sub(lambda match: _number(match[0]), line.strip()) for line in text.splitlines() if line.strip()]
+    lines = map(str.strip if suffix in _PROSE else str.rstrip, text.splitlines())
+    return [_NUMBER.sub(lambda match: _number(match[0]), line) for line in lines if line]
 
 
 def _number(text: str) -> str:
-    """Whole numbers exactly; others to six decimals, or to six digits where they are below one."""
+    """Returns a whole number as it is, and rounds others to six decimals, or to six digits where they are below one."""
     if text.isdigit():
         return text
     value = Decimal(text)
@@ -136,7 +143,7 @@ def _cells(rows: Iterable[Row], ordered: bool) -> list[list[str]]:
 
 
 def _canonical(value: Any) -> Any:
-    """The value with each number as normal text, marked so that it differs from a string."""
+    """Returns the value with each number as normal text, marked so that it differs from a string."""
     if isinstance(value, dict):
         return {key: _canonical(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -147,8 +154,8 @@ def _canonical(value: Any) -> Any:
 
 
 def _database(path: Path) -> Iterator[object]:
-    """Rows in a database have no order."""
-    if path.stat().st_size > MAX_UNPACKED:
+    """Yields each table's names and rows. The rows are sorted, since those of a database have no order."""
+    if sum(file.stat().st_size for file in database_files(path)) > MAX_UNPACKED:
         raise TooLarge
     with open_database(path) as database:
         for table in sorted(table_names(database)):
@@ -169,11 +176,10 @@ def _pixels(path: Path) -> Iterator[object]:
             yield from (frame.size, (frame if frame.mode[0] in "IF" else frame.convert("RGBA")).tobytes())
 
 
-def _pdf_words(path: Path) -> list[object]:
-    with open_pdf(path) as reader:
-        if len(reader.pages) > _MAX_PAGES:
+def _pdf(path: Path) -> list[object]:
+    from .documents.pdf import open_pdf, page_contents
+
+    with open_pdf(path) as pdf:
+        if len(pdf) > _MAX_PAGES:
             raise TooLarge
-        pages: list[object] = [page.extract_text().split() for page in reader.pages]
-    if not any(pages):
-        raise ValueError("scans and drawings have no text to tell them apart")
-    return pages
+        return [_hash(page_contents(pdf))]

@@ -4,6 +4,8 @@ import os
 from pathlib import Path, PosixPath
 from typing import Any
 
+from .litter import is_litter, is_passed_over
+
 
 class _Listed(PosixPath):
     """A small model takes a listed file now for a path, and now for text."""
@@ -22,8 +24,15 @@ class _Listed(PosixPath):
 
 
 def list_files(folder: str | Path = ".", pattern: str = "*") -> list[Path]:
-    """The files in `folder` that match, in any letter case, sorted. "**/*" takes in subfolders. No hidden files."""
+    """Returns the files in `folder` that match, in any letter case, sorted. "**/*" takes in subfolders.
+
+    Hidden files are left out, and so is litter that the program does not ask for.
+    """
+
+    def is_shown(name: str) -> bool:
+        return not is_passed_over(name, pattern) if is_litter(name) else not name.startswith(".")
+
     os.listdir(folder)  # A folder that is not there is an error, not an empty list.
-    pattern = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() and "[" not in pattern else c for c in pattern)
-    found = _Listed(folder).glob(f"*{pattern}" if pattern.startswith(".") else pattern)
-    return sorted(path for path in found if path.is_file() and "/." not in f"/{path.relative_to(folder)}")
+    any_case = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() and "[" not in pattern else c for c in pattern)
+    found = _Listed(folder).glob(f"*{any_case}" if any_case.startswith(".") else any_case)
+    return sorted(path for path in found if path.is_file() and all(map(is_shown, path.relative_to(folder).parts)))

@@ -68,7 +68,7 @@ def _lists(value: Any, depth: int) -> Iterator[str]:
 
 
 def _close(text: str) -> str:
-    """The start of a JSON text made whole: cut at its last comma, with the open brackets closed."""
+    """Returns the start of a JSON text made whole: cut at its last comma, with the open brackets closed."""
     closers, end, ending = "", 0, "null"
     for token in _TOKEN.finditer(text):
         if token[0] in "[{":
@@ -83,7 +83,7 @@ def _close(text: str) -> str:
 
 
 def _leaves(value: Any, key: str, depth: int) -> Iterator[tuple[str, Any]]:
-    """Each key with each plain value under it, and with None where it holds a list or an object."""
+    """Yields each key with each plain value under it, and with None where it holds a list or an object."""
     if not isinstance(value, dict | list):
         yield key, value
     elif depth:
@@ -105,7 +105,7 @@ def _keyed_by_data(merged: dict[str, list[Any]]) -> bool:
 
 
 def _alike(values: Sequence[Any]) -> list[Any]:
-    """The values of the same sort as the first that is not null."""
+    """Returns the values of the same sort as the first that is not null."""
     present = [value for value in values if value is not None]
     return [value for value in present if _sort(value) == _sort(present[0])]
 
@@ -115,7 +115,7 @@ def _sort(value: object) -> object:
 
 
 def _structure(values: Sequence[Any], depth: int) -> Any:
-    """The structure common to all the values found at one place in the document."""
+    """Returns the structure common to all the values found at one place in the document."""
     alike = _alike(values)
     if not alike or not depth or len(alike) < sum(value is not None for value in values):
         return ANY
@@ -132,7 +132,7 @@ def _structure(values: Sequence[Any], depth: int) -> Any:
 
 
 def _sketch(values: Sequence[Any], depth: int, keys: int) -> str:
-    """One example that has the keys of all the values."""
+    """Returns one example that has the keys of all the values."""
     alike = _alike(values)
     first = alike[0] if alike else None
     if isinstance(first, list):

@@ -21,7 +21,8 @@ EACH = "*"
 @dataclass(frozen=True)
 class Shape:
     kind: str
-    """table, workbook, json, jsonl, sqlite, text, log, html, xml, pdf, image, archive, binary, empty or broken."""
+    """One of table, workbook, json, jsonl, sqlite, text, log, html, xml, pdf, document, slides, email, image, archive,
+    binary, empty and broken."""
     summary: str
     """What the model is shown, without the file's name."""
     fields: tuple[str, ...] = ()
@@ -42,6 +43,8 @@ class Shape:
     """The names of a workbook's sheets, a database's tables, or the lists in a JSON file."""
     is_object: bool = False
     """Whether a JSON file is one object at its top level."""
+    unread: tuple[str, ...] = ()
+    """The parts of a document that `read_text` cannot read, each as a clause such as "page 2 is a scan"."""
 
 
 def sign(kind: str, structure: object = ANY) -> str:
@@ -49,7 +52,7 @@ def sign(kind: str, structure: object = ANY) -> str:
 
 
 def compatible(old_signature: str, new_signature: str) -> bool:
-    """Whether a program written for the old file finds all it knew of, with the same types, in the new one."""
+    """Returns whether a program for the old file finds all it knew of, with the same types, in the new one."""
     try:
         (old_kind, old), (new_kind, new) = json.loads(old_signature), json.loads(new_signature)
     except (ValueError, TypeError):
@@ -70,13 +73,13 @@ def _fits(old: Any, new: Any) -> bool:
 
 
 def clip(text: str, size: int) -> str:
-    """One printable line of at most `size` characters."""
+    """Returns one printable line of at most `size` characters."""
     line = "".join(c if c.isprintable() else " " for c in text[: 4 * size]).strip()
     return line if len(line) <= size and len(text) <= 4 * size else line[: size - 3] + "..."
 
 
 def listing(items: Iterable[str], size: int, separator: str = ", ") -> str:
-    """As many whole items as fit in about `size` characters, and how many more there are."""
+    """Returns as many whole items as fit in about `size` characters, and how many more there are."""
     every = list(items)
     shown: list[str] = []
     for item in every:

@@ -1,26 +1,30 @@
-"""`describe`, and the shapes of files that have no columns or keys."""
+"""Describes any file, and works out the shapes of files that have no columns or keys."""
 
 import re
 import warnings
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import XMLPullParser
 
-from .containers import TooLarge, members, open_pdf
-from .formats import IMAGE_FORMATS, format_of, read_text, suffix_of
+from . import documents
+from .containers import TooLarge, members
+from .formats import IMAGE_FORMATS, SAVE_AS, format_of, read_text, suffix_of, why_not_text
 from .nested import json_shape
 from .shape import MAX_SUMMARY, Shape, bounded, clip, listing, sign, words
 from .tables.cells import kind_of
 from .tables.layout import TableError, find_table
-from .tables.reading import OTHER_SPREADSHEETS
-from .tables.sources import NOT_UTF8, delimited_rows, page_grid
-from .tabular import database_shape, table_shape, workbook_shape
+from .tables.sources import delimited_rows, page_grid
+from .tabular import database_shape, describe_table, table_shape
 
 _SAMPLE_BYTES = 256_000
+_SAMPLE_ROWS = 1000
 _MAYBE_TABLES = ("", ".txt", ".dat")
+_SIGNED_AS = {"pdf": "pdf", "document": "archive", "slides": "archive", "email": "text"}
+"""A program that unzips a Word file, or parses an e-mail itself, has stored these kinds in its recipe."""
 _LOG_LINE = re.compile(r".{0,40}\d\d:\d\d:\d\d")
 _MAIN_TAGS = ("h1", "h2", "h3", "table", "tr", "li", "a", "p", "img", "form", "article")
 
@@ -31,7 +35,7 @@ def describe(path: Path, name: str | None = None) -> Shape:
         with warnings.catch_warnings(action="ignore"):
             shape = _describe(path, format_of(path, name), suffix_of(path, name))
     except UnicodeDecodeError:
-        shape = Shape("broken", f"unreadable: {NOT_UTF8}")
+        shape = Shape("broken", f"unreadable: {why_not_text('text', suffix_of(path, name))}")
     except RecursionError:
         shape = Shape("broken", "unreadable: nested too deeply")
     except Exception as error:  # Each format's library has its own many errors for a damaged file.
@@ -43,8 +47,8 @@ def describe(path: Path, name: str | None = None) -> Shape:
 
 
 def _describe(path: Path, kind: str, suffix: str) -> Shape:
-    if suffix in OTHER_SPREADSHEETS:
-        raise TableError(f"{suffix} files cannot be read. Save it as .xlsx or CSV.")
+    if suffix in SAVE_AS and kind in ("binary", "archive"):
+        return Shape(kind, why_not_text(kind, suffix))
     match kind:
         case "empty":
             return Shape(kind, "empty file")
@@ -52,23 +56,19 @@ def _describe(path: Path, kind: str, suffix: str) -> Shape:
             return Shape(kind, "binary file")
         case "json" | "jsonl":
             return json_shape(path, kind)
-        case "workbook":
-            return workbook_shape(path)
+        case "table" | "workbook":
+            return describe_table(path, suffix)
         case "sqlite":
             return database_shape(path)
         case "archive":
             return _archive(path)
         case "image":
             return _image(path)
-        case "pdf":
-            return _pdf(path)
+        case "pdf" | "document" | "slides" | "email":
+            return _document(path, kind)
     text, whole = read_text(path, _SAMPLE_BYTES)
     if "\0" in text[:4096]:
-        raise TableError(NOT_UTF8)
-    if kind == "table":
-        rows, separator = delimited_rows(text, whole)
-        grid = find_table(rows, separator, whole)
-        return table_shape(grid, whole) if grid.names else Shape("empty", "empty file") if whole else _text(kind, text)
+        raise ValueError(why_not_text(kind, suffix))
     if kind == "text" and suffix in _MAYBE_TABLES and (shape := _table_in_text(text, whole)):
         return shape
     shape = _html(text) if kind == "html" else _xml(text, whole) if kind == "xml" else _text(kind, text)
@@ -76,7 +76,7 @@ def _describe(path: Path, kind: str, suffix: str) -> Shape:
 
 
 def _table_in_text(text: str, whole: bool) -> Shape | None:
-    """Prose and logs have commas too, so a table needs even rows and either short names or typed columns."""
+    """Returns a table's shape if rows are even and have short names or typed columns. Prose has commas too."""
     try:
         rows, separator = delimited_rows(text, whole)
         grid = find_table(rows, separator, whole)
@@ -151,7 +151,7 @@ def _xml(text: str, whole: bool) -> Shape:
 
 
 def _outline(element: Any, depth: int) -> str:
-    """The element with the first child of each tag."""
+    """Returns the element with the first child of each tag."""
     tag = element.tag.rpartition("}")[2]
     attributes = "".join(f' {key.rpartition("}")[2]}="{clip(value, 20)}"' for key, value in element.items()[:4])
     firsts: dict[str, Any] = {}
@@ -182,9 +182,27 @@ def _image(path: Path) -> Shape:
         return Shape("image", f"{image.format} image, {image.width}x{image.height}")
 
 
-def _pdf(path: Path) -> Shape:
-    with open_pdf(path) as reader:
-        count = len(reader.pages)
-        text = " ".join(reader.pages[0].extract_text().split()) if count else ""
-    start = f"starting: {clip(text, 120)}" if text else "no text on the first"
-    return Shape("pdf", f"PDF, {count} page{'s' * (count != 1)}, {start}", values=words(text), complete=count < 2)
+def _document(path: Path, kind: str) -> Shape:
+    document = documents.read_document(path, kind, preview=True)
+    unread = tuple(part.what for part in document.unread)
+    remarks = [f"not read: {listing(unread, 80)}"] if unread else []
+    remarks += [f"scanned, and read by OCR: {listing(document.scans, 40)}"] if document.scans else []
+    text = document.text
+    for part in document.unread:
+        text = text.replace(part.marker, "")
+    start = clip(" ".join(text[:2000].split()), 200 if kind == "email" else 120)
+    summary = "; ".join([clip(document.label, 160) + (f", starting: {start}" if start else ", no text"), *remarks])
+    shape = Shape(kind, summary)
+    with suppress(TableError):
+        if document.tables and (grid := find_table(max(document.tables, key=len)[:_SAMPLE_ROWS])).names:
+            table = table_shape(grid, whole=False)
+            count = "holds a" if len(document.tables) == 1 else f"holds {len(document.tables)} tables, the longest a"
+            shape = replace(table, summary=f"{summary}; {count} {table.summary}")
+    return replace(
+        shape,
+        kind=kind,
+        values=shape.values | words(text[:_SAMPLE_BYTES]),
+        signature=sign(_SIGNED_AS[kind]),
+        complete=document.complete and not unread and len(text) <= _SAMPLE_BYTES,
+        unread=unread,
+    )

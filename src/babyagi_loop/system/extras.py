@@ -1,4 +1,4 @@
-"""Optional dependencies, installed when a setting first needs them."""
+"""Optional dependencies, installed when they are first needed."""
 
 import os
 import shlex
@@ -12,6 +12,7 @@ from pathlib import Path
 from ..errors import SetupError
 
 MODULES = {
+    "ocr": ("rapidocr", "cv2"),
     "postgres": ("procrastinate", "psycopg"),
     "transformers": ("sentence_transformers", "torch", "transformers"),
 }

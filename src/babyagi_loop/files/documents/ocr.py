@@ -1,0 +1,139 @@
+"""Reads scans with the `ocr` extra, and records them as unread without it."""
+
+import math
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+from typing import IO, Any
+
+from .document import Document, DocumentError, Unread
+from .layout import Word, lines_of, page_text
+from .page_tables import join_pages, pieces_on
+
+PIXELS = 2000
+"""The longer side of a page as OCR sees it."""
+
+_THREADS = 4
+_SURE = 0.8
+_MAX_DOUBTFUL = 0.2
+_MAX_FRAMES = 500
+
+
+def is_installed() -> bool:
+    return find_spec("rapidocr") is not None
+
+
+def note_scan(part: str, document: Document) -> str:
+    """Records a scan that is not being read now, and returns the text that stands for it."""
+    if is_installed():
+        document.scans.append(part)
+        document.complete = False
+        return ""
+    document.unread.append(Unread(f"{part} is a scan", "ocr"))
+    return document.unread[-1].marker
+
+
+def read_scan(image: Any, part: str, document: Document) -> tuple[list[Word], str]:
+    """Returns the words of a Pillow image, in pixels, and a marker if some of its text could not be made out."""
+    found = _recognise(image.convert("RGB"))
+    sure = [(box, text) for box, text, score in found if score >= _SURE and text.strip()]
+    marker = ""
+    # The models know Latin, Chinese and Japanese print. Other scripts and handwriting get low scores.
+    if sum(_width(box) for box, _ in sure) < (1 - _MAX_DOUBTFUL) * sum(_width(box) for box, _, _ in found):
+        document.unread.append(Unread(f"{part} is a scan with text that OCR cannot make out"))
+        marker = document.unread[-1].marker
+    else:
+        sure = [(box, text) for box, text, _ in found if text.strip()]
+    if not sure:
+        return [], marker
+    document.scans.append(part)
+    # A page seldom lies straight in the scanner, and the cells of a row must come out at one height.
+    widest = sorted((box for box, _ in sure), key=_width)[len(sure) // 2 :]
+    slope = median((box[1][1] - box[0][1]) / max(box[1][0] - box[0][0], 1) for box in widest)
+    words = []
+    for box, text in sure:
+        xs, ys = [x + slope * y for x, y in box], [y - slope * x for x, y in box]
+        margin = (max(ys) - min(ys)) / 6  # The boxes are drawn wide of the letters.
+        words.append(Word(text, min(xs) + margin, max(xs) - margin, min(ys) + margin, max(ys) - margin))
+    return words, marker
+
+
+def in_lines(words: list[Word]) -> list[Word]:
+    """Returns the words from top to bottom and left to right, with a line break after each line's last."""
+    return [word._replace(after="\n" if word is line[-1] else " ") for line in lines_of(words) for word in line]
+
+
+def read_picture(path: Path) -> Document:
+    document = Document("image")
+    with path.open("rb") as file:
+        document.text = picture_text(file, "the picture", document, preview=False)
+    return document
+
+
+def picture_text(file: IO[bytes], part: str, document: Document, preview: bool) -> str:
+    """Returns the text of an image file, and adds its tables to the document. A TIFF may have several pages."""
+    if preview or not is_installed():
+        return note_scan(part, document)
+    from PIL import Image, ImageOps
+
+    from ..formats import IMAGE_FORMATS
+
+    texts, pages = [], []
+    try:
+        with Image.open(file, formats=IMAGE_FORMATS) as image:
+            count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            if count > _MAX_FRAMES:
+                raise DocumentError(f"it is over the limit of {_MAX_FRAMES} pages for a picture. Split it.")
+            for index in range(count):
+                image.seek(index)
+                frame = ImageOps.exif_transpose(image).convert("RGBA")
+                frame.thumbnail((PIXELS, PIXELS))
+                on_paper = Image.alpha_composite(Image.new("RGBA", frame.size, "white"), frame)
+                words, marker = read_scan(on_paper, f"page {index + 1}" if count > 1 else part, document)
+                pages.append(pieces_on(words := in_lines(words), []))
+                texts += [page_text(words, pages[-1]), marker]
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise DocumentError(f"{part} is damaged or too large ({error}).") from None
+    document.tables += join_pages(pages)
+    return "\n".join(filter(None, texts))
+
+
+def _recognise(image: Any) -> list[tuple[Any, str, float]]:
+    """Returns the corners, text and score of each run of text, after turning a page that lies on its side or head."""
+    engine = _engine()
+    boxes = engine(image, use_det=True, use_cls=False, use_rec=False).boxes
+    if boxes is None:
+        return []
+    if 2 * sum(math.dist(box[0], box[3]) > 1.5 * _width(box) for box in boxes) > len(boxes):
+        image = image.rotate(90, expand=True)
+    best: list[tuple[Any, str, float]] = []
+    for turned in (image, image.rotate(180)):
+        result = engine(turned, use_det=True, use_cls=False, use_rec=True)
+        found = list(zip(result.boxes.tolist(), result.txts, result.scores, strict=True)) if result.txts else []
+        best = max(best, found, key=_score)
+        if _score(best) > 0.93:
+            break
+    return best or [(box, "", 0.0) for box in boxes.tolist()]
+
+
+def _score(found: list[tuple[Any, str, float]]) -> float:
+    return sum(score * _width(box) for box, _, score in found) / (sum(_width(box) for box, _, _ in found) or 1)
+
+
+def _width(box: Any) -> float:
+    return math.dist(box[0], box[1])
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.text_score": 0.0,
+            "EngineConfig.onnxruntime.intra_op_num_threads": min(_THREADS, os.cpu_count() or 1),
+        }
+    )
