@@ -1,19 +1,22 @@
 """Fixtures for every test."""
 
+import functools
 import gc
 import os
 import shutil
+import tempfile
 from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from babyagi_loop import Agent, ScriptedModel
+from babyagi_loop.memory import embedder
 from babyagi_loop.runs import wiring
 from babyagi_loop.settings import SHIPPED
 from tests.command_line import CHECKOUT
 from tests.docker_engine import docker_engine  # noqa: F401
-from tests.kept import kept_folder
+from tests.kept import KeptVectors, kept_folder
 from tests.tiers import pytest_addoption, pytest_collection_modifyitems, pytest_xdist_auto_num_workers  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
@@ -36,7 +39,7 @@ def _forget_settings(patch):
 def _own_settings(monkeypatch, tmp_path_factory):
     """No test reads the settings of the person who runs it, or writes in their home."""
     _forget_settings(monkeypatch)
-    monkeypatch.setenv("BABYAGI_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("BABYAGI_HOME", tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture(scope="session")
@@ -70,8 +73,9 @@ def work(tmp_path):
 
 @pytest.fixture(scope="session")
 def open_embedder_once():
-    loaded, load = {}, wiring.open_embedder
-    return lambda name, cache, notify: loaded.setdefault((name, cache), load(name, cache, print))
+    folder = kept_folder([embedder.__file__, CHECKOUT / "requirements.txt"], lambda folder: None)
+    opened = functools.cache(lambda name, cache: KeptVectors(embedder.open_embedder(name, cache, print), folder))
+    return lambda name, cache, notify: opened(name, cache)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ def script(cli, code):
     return file
 
 
+@pytest.mark.quick
 def test_a_bare_objective_is_solved_then_replayed_without_heavy_imports(cli):
     objective = "How many lines are in notes.txt?"
     (cli.workspace / "notes.txt").write_text("a\nb\n")
@@ -64,6 +65,7 @@ def test_the_objective_may_be_piped_or_a_list_or_in_the_env_file(cli):
     assert (result["objective"], result["status"]) == (SUM, "cancelled")
 
 
+@pytest.mark.quick
 def test_a_dry_run_shows_its_diff_and_can_be_applied_and_undone(cli):
     (notes := cli.workspace / "notes.txt").write_text("old\n")
     dry = cli("try", script(cli, "open('notes.txt', 'w').write('new\\n')"), "--dry-run")
@@ -106,6 +108,7 @@ def test_a_path_outside_the_workspace_fails_with_a_hint(cli):
     assert result["status"] == "failed" and "--workspace" in result["reason"]
 
 
+@pytest.mark.quick
 def test_help_and_the_manual_name_every_command_and_flag(cli):
     listing, manual = cli("--help").stdout, (CHECKOUT / "docs" / "cli.md").read_text()
     assert [name for name in COMMANDS if f"\n  {name} " not in listing or f"`{name}" not in manual] == []
@@ -157,6 +160,7 @@ def test_a_closed_pipe_is_quiet_and_loses_no_work(cli):
         (["memory", "lst"], "list"),
     ],
 )
+@pytest.mark.quick
 def test_a_usage_error_is_one_line_and_exits_2(cli, arguments, words):
     refused = cli(*arguments, code=2)
     assert (refused.stdout, len(refused.stderr.splitlines())) == ("", 1) and words in refused.stderr

@@ -122,6 +122,7 @@ def test_there_are_enough_starters():
 
 
 @pytest.mark.parametrize("name", STARTERS)
+@pytest.mark.slow
 def test_a_starter_does_its_task(name, outcomes, files, tmp_path):
     shot, outcome = STARTERS[name], outcomes[name]
     brief = prepare(shot.task, View(Workspace(files, tmp_path, ()), tmp_path / "run", None))

@@ -112,6 +112,7 @@ def test_a_program_that_waits_for_input_fails_at_once_and_the_repair_is_told(mak
     assert "EOFError" in agent.model.prompts[1]
 
 
+@pytest.mark.slow
 def test_many_one_shots_and_tools_make_the_prompt_no_longer(make_agent, new_home):
     bare = make_agent(py(CODE))
     bare.run("What is 7*7+4?", strict=True, check="grep -x 53", dry_run=True)

@@ -161,6 +161,7 @@ def test_open_url_is_off_by_default_asks_and_opens_only_the_web(make_agent, monk
     assert (agent.approve(waiting.run).status, opened) == ("unconfirmed", ["https://video.test/song"])
 
 
+@pytest.mark.slow
 def test_an_approved_package_is_still_there_for_a_replay(make_agent, index):  # noqa: F811
     wheel(index, "tariffs", {"tariffs.py": "RATE = 7"})
     objective, asked = "What is the rate in the tariffs package times 3?", []

@@ -99,6 +99,7 @@ def account_balance(account: str) -> dict:
     assert holders == [".env"]
 
 
+@pytest.mark.slow
 def test_an_mcp_servers_reads_run_and_its_other_tools_ask(make_agent, new_home):
     config = {"mcpServers": {"shop": {"command": sys.executable, "args": ["-c", SERVER]}}}
     write(new_home, {"tools/mcp.json": json.dumps(config)})

@@ -258,6 +258,7 @@ def config(request, home):
         process.kill()
 
 
+@pytest.mark.slow
 def test_a_servers_tools_are_like_any_other(config):
     notices = []
     with closing(McpServers(config, notices.append, start_seconds=120, call_seconds=3)) as servers:
@@ -323,6 +324,7 @@ def test_a_missing_or_broken_file_means_no_servers(home, text, notified):
 
 
 @pytest.mark.parametrize("ending", ["pass", "os.kill(os.getpid(), 9)"])
+@pytest.mark.slow
 def test_no_server_outlives_the_agent(home, monkeypatch, ending):
     marker = uuid.uuid4().hex
     monkeypatch.setenv("PYTHONPATH", str(PACKAGE.parent))

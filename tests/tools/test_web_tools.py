@@ -44,6 +44,7 @@ def pdf(*texts):
 # Through Web
 
 
+@pytest.mark.slow
 def test_each_tool_answers_and_none_goes_through_a_proxy(site, other, monkeypatch):
     for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY", "PRIMP_PROXY", "DDGS_PROXY"):
         monkeypatch.setenv(name, other.url)

@@ -135,6 +135,7 @@ def test_the_helper_process_ends_when_idle_and_is_started_again(monkeypatch):
     helper.close()
 
 
+@pytest.mark.slow
 def test_the_serving_process_loads_nothing_heavy(new_home, work, tmp_path):
     program = """
 import sys, httpx

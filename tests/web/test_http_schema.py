@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 import schemathesis
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ CHECKS = [
 ]
 
 
+@pytest.mark.slow
 def test_generated_requests_get_documented_answers(served, make_agent):
     run = make_agent(py("open('a.csv', 'w').write('a,b\\n1,2\\n')")).run("Write a.csv with the columns a and b").run
     served.agent.schedules.add("Go", every="2h", name="real")

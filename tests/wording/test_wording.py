@@ -24,6 +24,7 @@ def _files(work):
         "Write a summary of how many rows trips.csv has to n.txt",
     ],
 )
+@pytest.mark.slow
 def test_an_output_may_be_named_before_its_source_which_must_exist(make_agent, work, objective):
     assert make_agent(py(f'write_text("n.txt", {ROWS})')).run(objective).status == "done"
     assert (work / "n.txt").read_text() == "6"
@@ -64,6 +65,7 @@ def test_an_output_may_be_named_before_its_source_which_must_exist(make_agent, w
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_right_program_is_confirmed_with_no_tool_on_offer(make_agent, objective, code):
     agent = make_agent(py(code))
     result = agent.run(objective)
