@@ -16,10 +16,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from babyagi_loop.config import Configuration
 from babyagi_loop.errors import UsageError
 from babyagi_loop.models.opening import open_model
 from babyagi_loop.models.protocol import Message, Model, Request
-from babyagi_loop.runs.wiring import Given, Parts
+from babyagi_loop.runs.resources import Models
 from babyagi_loop.sandbox import Job, Limits, Mount, Sandbox, ToolError, open_sandbox
 from babyagi_loop.sandbox.packages import Packages
 from babyagi_loop.settings import load_settings
@@ -133,7 +134,7 @@ def main() -> None:
     sandbox = open_sandbox(settings.sandbox, base_image=settings.sandbox_base_image, cache=settings.cache, notify=print)
     packages = Packages(settings.cache / "benchmarks" / "packages")
     packages.add(REQUIREMENT, sandbox)
-    model = open_model(Parts(settings, Given(print)).choice(settings), settings.cache, print)
+    model = open_model(Models(Configuration(settings.home), {}, print).choice(settings), settings.cache, print)
     theirs = []
     for task in tasks[:: options.every]:
         if any(text in task["id"] for text in options.only):

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from babyagi_loop.config import Configuration
 from babyagi_loop.models.opening import open_model
 from babyagi_loop.models.protocol import Message, OnText, Reply, Request
-from babyagi_loop.runs.wiring import Given, Parts
+from babyagi_loop.runs.resources import Models
 from babyagi_loop.settings import load_settings
 
 
@@ -21,7 +22,7 @@ class RecordedModel:
 
     def __init__(self, record: Path | None) -> None:
         settings = load_settings()
-        choice = Parts(settings, Given(print)).choice(settings)
+        choice = Models(Configuration(settings.home), {}, print).choice(settings)
         self._model = open_model(choice, settings.cache, print)
         self.sees_images = self._model.sees_images
         self.name, self.seconds_saved, self._record = self._model.name, 0.0, record

@@ -44,8 +44,8 @@ def story(tasks: list[Task]) -> Iterator[events.Event]:
 
 def fill(agent: Agent, run_count: int, event_count: int) -> list[str]:
     """The runs' ids, oldest first. The last has the events."""
-    store, lifecycle = agent._parts.runs, agent._lifecycle
-    columns = lifecycle.request("", "run", agent.settings)
+    store = agent._storage.runs
+    columns = agent._requests.columns("", "run", agent.settings)
     columns |= {"status": "done", "answer": "1204.5", "today": date.today()}
     runs = [store.create(**columns | {"objective": f"Total the orders of day {day}."}) for day in range(run_count)]
     tasks = [Task(number, f"Total sales-{number}.csv by region.", "done") for number in range(1, event_count // 10 + 2)]

@@ -61,8 +61,8 @@ def build(home: Path, size: int) -> None:
     cheap = WordSums(open_embedder(None, load_settings(home=home).cache, print))
     with patch.object(wiring, "open_embedder", lambda *_: cheap), Agent(home=home) as agent:
         # A program would take a database write for each call of `remember`.
-        stored = agent._parts.runs.get(agent.try_script("pass", workspace=home / "workspace").run)
-        agent._parts.runs.write(stored.result.run, stored.epoch, noted=[sentence(chance) for _ in range(size)])
+        stored = agent._storage.runs.get(agent.try_script("pass", workspace=home / "workspace").run)
+        agent._storage.runs.write(stored.result.run, stored.epoch, noted=[sentence(chance) for _ in range(size)])
         time.sleep(2)  # A shelf with newer files than that is listed at every recall.
         assert agent.memory.reindex() >= size
 

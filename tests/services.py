@@ -120,14 +120,14 @@ class Machine(CommandLine):
 
     def ended(self, run, seconds=PATIENCE):
         # Read past the agent, which would do the services' job of noticing deaths.
-        runs, deadline = self.agent._parts.runs, time.monotonic() + seconds
+        runs, deadline = self.agent._storage.runs, time.monotonic() + seconds
         while runs.get(run).result.status in ("queued", "running"):
             assert time.monotonic() < deadline, f"{run} never ended"
             time.sleep(0.2)
         return self.agent.show(run)
 
     def is_quiet(self):
-        return not self.agent._parts.runs.latest(1, ["queued", "running"])
+        return not self.agent._storage.runs.latest(1, ["queued", "running"])
 
 
 @contextmanager

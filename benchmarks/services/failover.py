@@ -65,9 +65,9 @@ def _strike(client, workers, chance) -> tuple[int, str] | None:
     """Freeze the worker that has a new run: at a random moment, or as it applies. None if the run was too quick."""
     for worker in workers:
         worker.ready()
-    parts, run = client.agent._parts, client.agent.run(COUNTING, detach=True).run
-    wait_for(lambda: parts.runs.get(run).result.status != "queued")
-    with parts.database.reading() as connection:
+    storage, run = client.agent._storage, client.agent.run(COUNTING, detach=True).run
+    wait_for(lambda: storage.runs.get(run).result.status != "queued")
+    with storage.database.reading() as connection:
         owner = int(connection.exec_driver_sql("SELECT process FROM turns").scalar().split()[-2])
     place = next(place for place, worker in enumerate(workers) if owner in children(worker.pid))
     if chance.random() < 0.5:
@@ -78,7 +78,7 @@ def _strike(client, workers, chance) -> tuple[int, str] | None:
             time.sleep(0.001)
         time.sleep(chance.uniform(0, 0.01))
     workers[place].signal_all(signal.SIGSTOP)
-    if parts.runs.get(run).result.status == "running":
+    if storage.runs.get(run).result.status == "running":
         return place, run
     workers[place].signal_all(signal.SIGCONT)
     client.ended(run)
@@ -92,12 +92,12 @@ def _is_back(client, pid: int) -> bool:
 def _all_written(client, run: str) -> object:
     """The run's rows, and the workspace's files with the product's own among them."""
     files = {path: path.read_bytes() for path in client.workspace.rglob("*") if path.is_file()}
-    return client.agent._parts.runs.get(run), client.agent.events(run), files
+    return client.agent._storage.runs.get(run), client.agent.events(run), files
 
 
 def _crash(server, client) -> None:
     runs = [client.agent.run(COUNTING, detach=True).run for _ in range(2)]
-    wait_for(lambda: client.agent._parts.runs.get(runs[0]).result.status != "queued")
+    wait_for(lambda: client.agent._storage.runs.get(runs[0]).result.status != "queued")
     server.stop()
     time.sleep(2)
     server.start()

@@ -28,10 +28,10 @@ def measure(folder: Path, kills: int, seed: int) -> dict:
         # The last two append to the same files.
         names = [agent.schedules.add(COUNTING, every="1s", workspace=workspaces[n])["name"] for n in (0, 1, 1)]
         # Read past the agent, which would do the daemon's job of noticing deaths.
-        daemon, stored_runs = here.daemon(), agent._parts.runs
+        daemon, stored_runs = here.daemon(), agent._storage.runs
 
         def is_at_work(stored: StoredRun) -> bool:
-            return agent._parts.ownership.is_owned(stored.result.run, stored.result.workspace)
+            return agent._storage.ownership.is_owned(stored.result.run, stored.result.workspace)
 
         def progress() -> None:
             # A run that is killed six times is given up, by design. So one that has been killed thrice may finish.
@@ -68,7 +68,7 @@ def measure(folder: Path, kills: int, seed: int) -> dict:
         for workspace in workspaces:
             faults += miscounts(workspace, [run for run in runs if run.workspace == str(workspace)])
         faults += [f"process {pid} is left" for pid in mentioning(folder)]
-        prune(agent._parts, time.time())
+        prune(agent._storage.database, agent.settings, time.time())
         faults += [f"{path} is left" for path in here.home.glob("state/workspaces/*/stages/*")]
         resumed = sum(sum(e["kind"] == "Started" for e in agent.events(run.run)) > 1 for run in runs if run.replayed)
     return {"kills": dict(victims), **moments, "runs": len(runs), "resumed runs": resumed, "faults": faults}

@@ -33,7 +33,7 @@ def measure(folder: Path, schedules: int, runs: int, repeats: int = 5, idle_seco
 def _fill(here: Machine, schedules: int, count: int) -> None:
     """With copies of the rows of one real run."""
     here.agent.try_script("print(1)")
-    database = here.agent._parts.database
+    database = here.agent._storage.database
     with database.writing() as connection:
         for number in range(schedules):
             here.agent.schedules.add(

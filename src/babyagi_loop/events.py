@@ -113,3 +113,4 @@ class TaskEnded(Event):
 class Ended(Event):
     status: str
     reason: str
+    grounds: str = ""

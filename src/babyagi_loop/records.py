@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 Status = Literal["queued", "running", "waiting", "done", "unconfirmed", "failed", "stopped", "cancelled"]
+"""`runs/transitions.py` has the ways from one to another."""
+UNFINISHED: tuple[Status, ...] = ("queued", "running", "waiting", "stopped")
 TaskStatus = Literal["queued", "done", "unconfirmed", "failed", "dropped"]
 Mode = Literal["run", "ask", "try"]
 
@@ -24,6 +26,8 @@ class Program:
     tools: Sequence[str] = ()
     asked: str = ""
     """The whole request, where the task is a follow-up that means nothing alone."""
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """The facts about its files by which it is chosen as an example."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Task:
     """Whether the user's check passed after it."""
     reviewed: bool = False
     """Whether the queue has been revised in the light of its result."""
+    repeat: bool = False
+    """Whether it was dropped because the model had proposed it before."""
 
     @property
     def has_result(self) -> bool:
@@ -88,6 +94,8 @@ class Result:
     started: datetime
     chat: str | None = None
     schedule: str | None = None
+    grounds: str = ""
+    """`reason` without the command that goes on with the run."""
 
     @property
     def sources(self) -> list[str]:

@@ -33,8 +33,8 @@ class Clockwork:
     """What a daemon does, step by step in this process. Times without an offset are UTC."""
 
     def __init__(self, agent):
-        self.agent, self.parts, self.now = agent, agent._parts, 0.0
-        self.schedules = Schedules(self.parts, agent._lifecycle, lambda: self.now)
+        self.agent, self.storage, self.now = agent, agent._storage, 0.0
+        self.schedules = Schedules(self.storage, agent._requests, agent._lifecycle, lambda: self.now)
         self.set("2030-01-07T12:00")
 
     def set(self, time):
@@ -44,7 +44,7 @@ class Clockwork:
         """By a daemon that has just started, so that nothing is carried over but the database."""
         if time:
             self.set(time)
-        return Ticker(self.parts, lambda: self.now).step()
+        return Ticker(self.storage, self.agent.settings, lambda: self.now).step()
 
     def queued(self):
         return [result.run for result in reversed(self.agent.runs(status="queued"))]
@@ -59,13 +59,13 @@ class Clockwork:
     def end_queued(self, status, **columns):
         """Stands in for `work` where only the outcome matters. Returns how many runs there were."""
         for run in (queued := self.queued()):
-            self.parts.runs.take_over(run, ["queued"], status=status, **columns)
+            self.storage.runs.take_over(run, ["queued"], status=status, **columns)
         self.step()
         return len(queued)
 
     def notices(self):
         """The titles of those that were added since the last call."""
-        outbox = Outbox(self.parts.database)
+        outbox = Outbox(self.storage.database)
         return [letter.title for letter in iter(lambda: outbox.take(0, 1), None)]
 
 

@@ -60,7 +60,7 @@ def test_each_occasion_tells_of_its_ticks(clockwork, occasions, told):
 
 def test_a_notice_is_tried_until_each_address_has_it_once(clockwork, webhook):
     rig, body = clockwork(), '<b>53</b> "\\n"\nsecond line'
-    (outbox := Outbox(rig.parts.database)).add("daily: done", body, "success")
+    (outbox := Outbox(rig.storage.database)).add("daily: done", body, "success")
     courier = Courier(f"{webhook.url}/a {webhook.url}/b", outbox, lambda: rig.now)
     webhook.broken.add("/b")
     assert courier.deliver() and not courier.deliver()
@@ -73,7 +73,7 @@ def test_a_notice_is_tried_until_each_address_has_it_once(clockwork, webhook):
 
 def test_a_notice_that_never_arrives_ends_in_the_log(clockwork, caplog, monkeypatch):
     rig = clockwork()
-    (outbox := Outbox(rig.parts.database)).add("daily: failed", "the reason", "failure")
+    (outbox := Outbox(rig.storage.database)).add("daily: failed", "the reason", "failure")
     courier, tries = Courier("json://127.0.0.1:1", outbox, lambda: rig.now), 0
     monkeypatch.setattr(courier, "_ask", lambda request: [])
     while courier.deliver():

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from babyagi_loop import UsageError, tool
-from babyagi_loop.runs.lifecycle import MAX_RESUMES
+from babyagi_loop.runs.control import MAX_RESUMES
 from babyagi_loop.store.backlog import Backlog
 from tests.scripting import py
 from tests.services import COUNTING, COUNTS, counting_workspace, miscounts
@@ -14,7 +14,7 @@ NOTIFY = "json://127.0.0.1:1"  # Nothing is delivered in this file.
 
 
 def dates(rig):
-    return [str(stored.today) for stored in reversed(rig.parts.runs.latest(100))]
+    return [str(stored.today) for stored in reversed(rig.storage.runs.latest(100))]
 
 
 def test_restarts_around_a_daily_tick_give_one_run_each_day(clockwork, database_url):
@@ -39,7 +39,7 @@ def test_a_stored_schedule_that_no_longer_parses_is_paused_alone(clockwork):
     rig = clockwork()
     for name in "spoilt", "good":
         rig.schedules.add("Say hello", cron="@hourly", name=name)
-    rig.parts.schedules.update("spoilt", expression="0 9 * * *1-5")
+    rig.storage.schedules.update("spoilt", expression="0 9 * * *1-5")
     assert rig.step("2030-01-07T14:00") == 1
     assert {entry["name"]: entry["status"] for entry in rig.schedules.list()} == {"spoilt": "paused", "good": "active"}
 
@@ -80,13 +80,13 @@ def test_a_schedule_never_overlaps_itself(clockwork, status):
     rig.schedules.add("Say hello", every="1m", name="often")
     rig.step("2030-01-07T12:01")
     [run] = rig.queued()
-    with rig.parts.ownership.owning(run, ""):
-        rig.parts.runs.take_over(run, ["queued"], status=status)
+    with rig.storage.ownership.owning(run, ""):
+        rig.storage.runs.take_over(run, ["queued"], status=status)
         assert rig.step("2030-01-07T12:10") == 0
         for detach in True, False:
             with pytest.raises(UsageError, match=f"has a run that is {status}"):
                 rig.schedules.run("often", detach=detach)
-    rig.parts.runs.take_over(run, [status], status="done")
+    rig.storage.runs.take_over(run, [status], status="done")
     assert rig.step() == 1
 
 
@@ -138,8 +138,8 @@ def test_a_schedule_keeps_its_flags_follows_the_env_file_and_stores_no_secret(cl
     rig.schedules.add("Say hello", every="1h", timeout=77)
     (new_home / ".env").write_text("BABYAGI_MAX_TASKS=4\nBABYAGI_TIMEOUT=5\n")
     rig.step("2030-01-07T13:00")
-    [stored] = rig.parts.runs.latest(1)
-    settings = rig.agent._lifecycle.settings_of(stored, {})
+    [stored] = rig.storage.runs.latest(1)
+    settings = rig.agent._requests.settings_of(stored, {})
     assert (settings.timeout, settings.max_tasks) == (77, 4) and "sesame" not in str(stored)
 
 
@@ -216,13 +216,13 @@ def test_a_run_that_is_given_up_after_it_applied_leaves_nothing(clockwork, work,
     rig = clockwork(COUNTS)
     counting_workspace(work)
     run = rig.agent.run(COUNTING, detach=True).run
-    monkeypatch.setattr("babyagi_loop.runs.settlement.end", lambda *a, **k: 1 / 0)
+    monkeypatch.setattr("babyagi_loop.runs.transitions.OwnerTransitions.finish", lambda *a, **k: 1 / 0)
     for _ in range(MAX_RESUMES + 1):
         with pytest.raises(ZeroDivisionError):
             rig.work()
     assert (work / "a.txt").read_text() == "1\n2\n"
-    rig.agent._lifecycle.account_for_dead()
-    rig.agent._lifecycle.give_up(run)
+    rig.agent._control.account_for_dead()
+    rig.agent._control.give_up(run)
     assert rig.agent.show(run).status == "failed" and not miscounts(work, [])
 
 
@@ -232,7 +232,7 @@ def test_a_replay_passes_a_slow_run_but_not_another_replay_of_its_workspace(cloc
     for name, workspace in ("a", None), ("b", None), ("c", tmp_path):
         rig.schedules.add("Say hello", every="1h", name=name, workspace=workspace)
     a, _, c = (rig.schedules.run(name, detach=True).run for name in "abc")
-    backlog = Backlog(rig.parts.database)
+    backlog = Backlog(rig.storage.database)
     jobs = backlog.take({"replay": 4, "model": 1}, [])
     assert [(job.run, job.lane) for job in jobs] == [(slow[0], "model"), (a, "replay"), (c, "replay")]
     assert backlog.take({"replay": 2, "model": 0}, jobs) == []

@@ -12,7 +12,7 @@ from pathlib import Path
 from prometheus_client.parser import text_string_to_metric_families
 
 from babyagi_loop.daemon import logs
-from babyagi_loop.runs.lifecycle import MAX_RESUMES
+from babyagi_loop.runs.control import MAX_RESUMES
 from tests.command_line import CommandLine, fenced, wait_for
 from tests.scripting import SUM, SUM_TASK
 from tests.services import COUNTING, COUNTS, children, counting_workspace, miscounts, resident_mb

@@ -28,7 +28,7 @@ def home(make_agent, postgres_url, tmp_path):
 
 def lapse(agent):
     """As if the owner had been silent for long."""
-    with agent._parts.database.writing() as connection:
+    with agent._storage.database.writing() as connection:
         connection.execute(schema.turns.update().values(run=None))
 
 
@@ -64,7 +64,7 @@ def test_another_machine_has_a_runs_attachment(home, tmp_path):
 def test_a_run_waits_for_its_turn_in_the_workspace(home, work):
     first, second, results = home("first"), home("second"), []
     (work / ".babyagi").mkdir()
-    with first._parts.ownership.owning("r-other", str(work)):
+    with first._storage.ownership.owning("r-other", str(work)):
         (waiting := threading.Thread(target=lambda: results.append(second.try_script("print(1)")))).start()
         wait_for(lambda: any("Waiting for r-other" in str(event) for event in second.heard))
         assert not second.runs()
@@ -73,7 +73,7 @@ def test_a_run_waits_for_its_turn_in_the_workspace(home, work):
 
 
 def test_a_turn_lapses_unless_it_is_renewed(home):
-    database = home("first", worker_timeout=2)._parts.database
+    database = home("first", worker_timeout=2)._storage.database
     turns = Turns(database, 0.5)
     assert turns.take("/w", "r-1") == 1 and turns.take("/w", "r-2") is None
     assert wait_for(lambda: turns.take("/w", "r-2")) == 2
@@ -95,7 +95,7 @@ def test_an_owner_frozen_before_any_of_its_writes_changes_nothing_on_waking(home
 
     def freezing(call):
         def frozen_call(path, *arguments, **options):
-            if "/gates/" in str(path) and threading.current_thread() is main and new._parts.runs.get(run).applying:
+            if "/gates/" in str(path) and threading.current_thread() is main and new._storage.runs.get(run).applying:
                 calls[0] -= 1
                 if calls[0] == 0:
                     lapse(new)
@@ -120,7 +120,7 @@ def test_an_owner_frozen_before_any_of_its_writes_changes_nothing_on_waking(home
 
 
 def backlog(agent, timeout=60, sees=lambda root: True):
-    return SharedBacklog(agent._parts.database, timeout, sees)
+    return SharedBacklog(agent._storage.database, timeout, sees)
 
 
 def test_a_worker_takes_one_run_of_each_workspace_that_it_sees(home, work, tmp_path):
@@ -160,7 +160,7 @@ def test_a_home_is_copied_whole(make_agent, home, postgres_url, work):
 
     assert copy_to_postgres(postgres_url, print)["runs"] == 3
     shared = home("elsewhere", never)
-    with local._parts.database.reading() as source, shared._parts.database.reading() as copy:
+    with local._storage.database.reading() as source, shared._storage.database.reading() as copy:
         for table in set(schema.metadata.sorted_tables) - {schema.one_shots}:
             query = sa.select(table).order_by(*table.primary_key)
             assert copy.execute(query).all() == source.execute(query).all(), table

@@ -29,7 +29,7 @@ def agent(make_agent, database_url):
 
 @pytest.fixture
 def runs(agent):
-    return agent._parts.runs
+    return agent._storage.runs
 
 
 def create(runs, objective="Say hello", **columns):
@@ -44,7 +44,7 @@ def at_once(count, work):
 
 
 def test_the_migrations_make_the_schema(agent):
-    with agent._parts.database.reading() as connection:
+    with agent._storage.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
@@ -60,7 +60,7 @@ def test_first_starts_at_once_make_the_tables_once(database_url):
 
 
 def test_a_newer_releases_database_is_refused(agent, make_agent, database_url):
-    with agent._parts.database.writing() as connection:
+    with agent._storage.database.writing() as connection:
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(SetupError, match="newer release"):
         make_agent(database_url=database_url).runs()
@@ -75,7 +75,7 @@ def test_whatever_a_program_prints_or_returns_is_stored(agent, runs):
     assert stored.result.answer == stored.result.tasks[0].answer == "a\ufffdb ? ' % \\ 日本"
     assert stored.result.changed_files == (text,) and math.isnan(stored.state[text])
     assert runs.events(run)[0]["result"] == [math.inf, text]
-    recollections = Recollections(agent._parts.database, "")
+    recollections = Recollections(agent._storage.database, "")
     assert [entry[1] for entry in recollections.results_after(0, 10)] == [f"{run}/1"]
     assert recollections.forget_note(recollections.notes_after(0, 10)[0][1]) and not recollections.notes_after(0, 10)
 
@@ -88,9 +88,9 @@ def test_a_write_is_whole_or_absent(runs):
 
 
 def test_an_old_owner_writes_to_no_table(agent, runs):
-    run, recipes = create(runs), Recipes(agent._parts.database)
+    run, recipes = create(runs), Recipes(agent._storage.database)
     epoch = runs.take_over(run, ["queued"], status="running")
-    runs.interrupt(id=run, epoch=epoch)
+    agent._storage.transitions.lose_owner(id=run, epoch=epoch)
     with pytest.raises(Superseded):
         runs.write(run, epoch, answer="late")
     with runs.fenced(run, epoch), pytest.raises(Superseded):
@@ -100,7 +100,7 @@ def test_an_old_owner_writes_to_no_table(agent, runs):
 
 
 def test_of_rivals_one_takes_a_run_and_each_adds_its_own_version(agent, runs):
-    run, recipes, epochs = create(runs), Recipes(agent._parts.database), []
+    run, recipes, epochs = create(runs), Recipes(agent._storage.database), []
 
     def rival(number):
         epochs.append(runs.take_over(run, ["queued"], status="running"))
@@ -126,38 +126,38 @@ def test_runs_are_paged_and_filtered(agent, runs):
 def test_only_a_run_whose_process_died_is_adopted(agent, runs):
     here = {"status": "running", "detached": False}
     killed, with_objects = create(runs, **here), create(runs, **here, resumes=None)
-    by_user = create(runs, detached=False, status="stopped", reason="it was interrupted")
+    by_user = create(runs, detached=False, status="stopped", interrupted=True)
     assert {result.status for result in agent.runs()} == {"stopped"}
-    runs.adopt_orphans()
+    agent._storage.transitions.adopt_orphans()
     assert [agent.show(run).status for run in (killed, with_objects, by_user)] == ["queued", "stopped", "stopped"]
 
 
 def test_a_worker_is_listed_until_it_leaves(agent):
-    agent._parts.workers.beat("worker", time.time(), ["r-1"])
+    agent._storage.workers.beat("worker", time.time(), ["r-1"])
     assert [(worker["kind"], worker["runs"]) for worker in agent.workers()] == [("worker", ["r-1"])]
-    agent._parts.workers.leave()
+    agent._storage.workers.leave()
     assert agent.workers() == []
 
 
 def test_pruning_keeps_what_is_young_unfinished_or_a_schedules_past(make_agent, database_url):
     agent = make_agent(database_url=database_url, keep_ticks=2)
-    runs, old = agent._parts.runs, {"started": time.time() - 91 * DAY, "news": False}
+    runs, old = agent._storage.runs, {"started": time.time() - 91 * DAY, "news": False}
     agent.schedules.add("Say hello", every="1h", name="s")
     kept = [create(runs, status=status, **old) for status in ("queued", "waiting")]
     gone = [create(runs, status=status, **old) for status in ("done", "failed", "stopped")]
     runs.write(gone[0], 0, [TaskEnded(1, "done", "", "")], [Task(1, "t")])
     kept.append(create(runs, status="done", news=False))
     ticks = [create(runs, status=status, schedule="s", news=False) for status in ["done"] * 2 + ["failed"] * 3]
-    prune(agent._parts, time.time())
+    prune(agent._storage.database, agent.settings, time.time())
     assert {result.run for result in agent.runs()} == {*kept, ticks[1], *ticks[3:]}
     assert runs.events(gone[0]) == []
 
 
 def test_pruning_drops_old_undo_data_but_not_changes_that_are_held_back(agent, work):
     applied, held = (agent.try_script(f"open('{n}', 'w').write('x')", dry_run=n == "held").run for n in ("a", "held"))
-    prune(agent._parts, time.time() + 13 * DAY)
+    prune(agent._storage.database, agent.settings, time.time() + 13 * DAY)
     assert agent.files(applied).state == "applied"
-    prune(agent._parts, time.time() + 15 * DAY)
+    prune(agent._storage.database, agent.settings, time.time() + 15 * DAY)
     with pytest.raises(UsageError, match="has been pruned"):
         agent.undo(applied)
     assert agent.apply(held).applied and (work / "held").exists() and (work / "a").exists()

@@ -89,7 +89,7 @@ def test_a_run_starts_by_keyboard_with_its_settings_and_a_draft_survives(served,
     page.get_by_label("Temperature").fill("0.3")
     page.get_by_label("Dry run").press("Space")
     page.keyboard.press("Control+Enter")
-    settings = served.agent._parts.runs.get(run_shown(page)).settings
+    settings = served.agent._storage.runs.get(run_shown(page)).settings
     assert (settings["timeout"], settings["temperature"], settings["dry_run"]) == (5, 0.3, True)
     page.goto("/")
     expect(page.get_by_label("Objective")).to_be_empty()

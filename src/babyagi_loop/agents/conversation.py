@@ -1,17 +1,18 @@
 """Tasks that want words and no program, and follow-ups that lean on an earlier turn."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .. import wording
-from ..active.run import ActiveRun
+from ..active.context import RunContext
+from ..active.model import MeteredModel
 from ..config import Configuration
-from ..errors import UsageError
-from ..models.protocol import Message, Model, Request
-from ..records import Result
+from ..models.fitting import MIN_REPLY_TOKENS, clip, fit
+from ..models.protocol import Message, Request
+from ..models.text import without_thinking
+from ..records import Result, Task
 from ..wording.brief import Brief
-from .prompting import MIN_REPLY_TOKENS, clip
 
 _SMALL_TALK = re.compile(
     r"(?:\W*(?:hi|hello|hey|hiya|howdy|yo|good (?:morning|afternoon|evening|night)|thanks|thank you|cheers|ok(?:ay)?|"
@@ -30,6 +31,8 @@ _FOLLOW_UP = re.compile(
     r"\b(?:instead|as well|too|the same|that|those|them|it)\b",
     re.IGNORECASE,
 )
+
+_Shown = tuple[Sequence[Result], Sequence[Task]]
 
 
 def is_small_talk(text: str) -> bool:
@@ -53,13 +56,21 @@ def subject_of(message: str, history: Sequence[Result]) -> str:
     return next((text for text in reversed(requests) if not leans(text)), requests[0])
 
 
-def reply(run: ActiveRun, config: Configuration, model: Model, brief: Brief, images: Sequence[Path] = ()) -> str:
-    """The oldest turns and results are left out until the reply has room."""
-    settings, names = run.settings, config.execution
+def reply(
+    run: RunContext,
+    results: Sequence[Task],
+    config: Configuration,
+    model: MeteredModel,
+    brief: Brief,
+    images: Sequence[Path] = (),
+) -> str:
+    """Returns the model's reply in words. The oldest turns and results are left out until it has room."""
+    settings, names, task = run.settings, config.execution, brief.follow_up or brief.task
     wanted = settings.max_tokens or names.reply_tokens
     persona = Message("system", config.render(names.talk, today=run.today, persona=settings.persona))
-    turns, earlier, task = list(run.history), run.results[-3:], brief.follow_up or brief.task
-    while True:
+
+    def messages(shown: _Shown) -> tuple[Message, ...]:
+        turns, earlier = shown
         asked = config.render(
             names.request,
             task=task,
@@ -74,13 +85,16 @@ def reply(run: ActiveRun, config: Configuration, model: Model, brief: Brief, ima
                 Message("assistant", clip(turn.answer or turn.reason, 1000)),
             )
         ]
-        messages = (persona, *said, Message("user", asked, tuple(images)))
-        room = model.room(messages)
-        if room >= wanted or not (turns or earlier):
-            break
-        turns, earlier = (turns[len(turns) // 4 + 1 :], earlier) if turns else ([], earlier[1:])
-    if room < min(wanted, MIN_REPLY_TOKENS):
-        raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
-    request = Request(messages, min(wanted, room - 8), settings.temperature or 0, len(run.history))
-    text = run.generate(model, [request])[0].text.rpartition("</think>")[2]
-    return text.rpartition("Final Answer:")[2].strip()
+        return (persona, *said, Message("user", asked, tuple(images)))
+
+    fitted = fit(model.room, _ever_less(run.history, results[-3:]), messages, wanted, min(wanted, MIN_REPLY_TOKENS))
+    request = Request(fitted.messages, min(wanted, fitted.room - 8), settings.temperature or 0, len(run.history))
+    return without_thinking(model.generate([request])[0].text).rpartition("Final Answer:")[2].strip()
+
+
+def _ever_less(turns: Sequence[Result], results: Sequence[Task]) -> Iterator[_Shown]:
+    while turns:
+        yield turns, results
+        turns = turns[len(turns) // 4 + 1 :]
+    for dropped in range(len(results) + 1):
+        yield (), results[dropped:]

@@ -7,54 +7,48 @@ from dataclasses import replace
 from itertools import count
 
 from .. import wording
-from ..active.run import ActiveRun, Solution
+from ..active.context import RunContext
+from ..active.log import Emit
+from ..active.model import MeteredModel
+from ..active.progress import Progress, Solution
 from ..config import Configuration
-from ..events import Attempted, Notice
+from ..events import Attempted, Notice, Recalled
 from ..evidence import absence, hints
 from ..evidence.judge import Judge
 from ..evidence.refutation import Fault
 from ..memory import guards
 from ..memory.oneshots import OneShot
-from ..models.protocol import Model
 from ..programs import replies
 from ..programs.runner import Runner
-from ..programs.trials import Trial
+from ..programs.trials import accepted
 from ..records import Task
 from ..sandbox import ToolError
 from ..wording import research
 from ..wording.brief import Brief, prepare
 from . import conversation, handover
-from .memory import MemoryAgent
+from .memory import Examples, MemoryAgent
 from .prompting import Prompt
 from .search import Search
+from .tool_choice import choose_tools
 
 SUBTASK_IDS = 100_000
 OWN_WORDS = "the model's own knowledge, which nothing has checked"
 
 
-def accepted(task: Task, trial: Trial) -> Solution:
-    """The task with all that its program brought about."""
-    return Solution(
-        replace(task, changed_files=trial.changed_files, sources=trial.sources),
-        trial.view,
-        trial.outcome.state,
-        [call.subject.strip() for call in trial.used("add_task")],
-        [call.subject.strip() for call in trial.used("remember")],
-    )
-
-
 class ExecutionAgent:
     def __init__(
         self,
-        run: ActiveRun,
+        run: RunContext,
+        progress: Progress,
+        emit: Emit,
         config: Configuration,
-        model: Callable[[], Model],
-        strong_model: Callable[[], Model] | None,
+        model: Callable[[], MeteredModel],
+        strong_model: Callable[[], MeteredModel] | None,
         memory: MemoryAgent,
         runner: Runner,
     ) -> None:
         self._run, self._config, self._memory, self._runner = run, config, memory, runner
-        self._model, self._strong_model = model, strong_model
+        self._progress, self._emit, self._model, self._strong_model = progress, emit, model, strong_model
         self._depth, self._subtasks = 0, count()
 
     def solve(self, task: Task, decisive: bool) -> Solution:
@@ -68,11 +62,11 @@ class ExecutionAgent:
         brief = self._brief(task)
         absent = self._absent(brief)
         if absent and absent.kind != "guessed-field":
-            return self._failed(task, hints.explain(self._config, absent, brief, run.view))
+            return self._failed(task, hints.explain(self._config, absent, brief, self._progress.view))
         images = run.settings.image if run.settings.image and self._sees() else ()
         if conversation.is_small_talk(task.text) or (images and not brief.outputs):
             return self._talk(task, brief)
-        pinned = _earlier_turn(run, brief) or self._memory.pinned(run, brief, self._runner.toolbox.offered)
+        pinned = _earlier_turn(run, brief) or self._memory.pinned(run.settings, brief, self._runner.toolbox.offered)
         tools = self._tools(task, brief, pinned)
         if self._wants_words(task, brief) and not (tools or pinned or run.settings.check):
             return self._talk(task, brief)
@@ -80,19 +74,26 @@ class ExecutionAgent:
             brief,
             run.today,
             self._goal(task),
-            self._memory.relevant_results(task, handover.results(task, brief, run.results)),
+            self._memory.relevant_results(task, handover.results(task, brief, self._progress.results)),
             tools={name: self._runner.toolbox.describe(name) for name in tools},
             images=images,
             persona=run.settings.persona,
             max_tokens=run.settings.max_tokens,
         )
-        examples = self._memory.recall(run, task, brief, self._runner.toolbox, tools, pinned)
-        judge = Judge(run, self._config, self._runner, task, brief, tools, decisive and bool(run.settings.check))
-        search = Search(run, self._config, self._model(), judge, prompt, examples)
+        examples = (
+            Examples(pinned=pinned)
+            if run.settings.no_memory
+            else self._memory.recall(brief, self._runner.toolbox, tools, pinned)
+        )
+        if examples.similarities is not None:
+            self._emit(Recalled(task.id, examples.similarities))
+        checking, temperature = decisive and bool(run.settings.check), run.settings.temperature or 0
+        judge = Judge(run, self._progress, self._emit, self._config, self._runner, task, brief, tools, checking)
+        search = Search(self._config, self._model(), judge, prompt, examples, temperature)
         status, reason, best = search.conduct(self._runner.gate.committed(task.id))
         if status != "done" and self._strong_model and search.may_go_on:
-            run.record(Notice(f"{self._model().name} could not confirm task {task.id}; the stronger model takes over."))
-            second = Search(run, self._config, self._strong_model(), judge, prompt, examples).conduct()
+            self._emit(Notice(f"{self._model().name} could not confirm task {task.id}; the stronger model takes over."))
+            second = Search(self._config, self._strong_model(), judge, prompt, examples, temperature).conduct()
             status, reason, best = second if second[2] or not best else (status, reason, best)
         if best is None:
             return (
@@ -100,7 +101,7 @@ class ExecutionAgent:
             )
         if absent and status == "done" and not judge.checking:
             status, reason = "unconfirmed", judge.hint(absent).rstrip(".")
-        program = guards.program_of(brief, best.trial, run.view, run.results, run.today)
+        program = guards.program_of(brief, best.trial, self._progress.view, self._progress.results, run.today)
         ended = replace(task, status=status, reason=reason, answer=best.answer, program=program, checked=judge.checking)
         return accepted(ended, best.trial)
 
@@ -125,10 +126,10 @@ class ExecutionAgent:
 
     def _brief(self, task: Task) -> Brief:
         run = self._run
-        carried = handover.files(task.text, run.results, run.view) or run.attached
+        carried = handover.files(task.text, self._progress.results, self._progress.view) or run.attached
         if task.text == run.objective and (subject := conversation.subject_of(task.text, run.history)):
-            return replace(prepare(f"{subject}\n{task.text}", run.view, carried), follow_up=task.text)
-        return prepare(task.text, run.view, carried)
+            return replace(prepare(f"{subject}\n{task.text}", self._progress.view, carried), follow_up=task.text)
+        return prepare(task.text, self._progress.view, carried)
 
     def _absent(self, brief: Brief) -> Fault | None:
         settings = self._config.execution
@@ -142,7 +143,7 @@ class ExecutionAgent:
         toolbox = self._runner.toolbox
         if research.is_write_up(self._run.objective, task):
             return []
-        chosen = toolbox.choose(brief, self._config.execution, self._memory.similarities)
+        chosen = choose_tools(toolbox, brief, self._config.execution, self._memory.similarities)
         return list(
             dict.fromkeys([*(name for name in (pinned.tools if pinned else ()) if name in toolbox.offered), *chosen])
         )
@@ -158,28 +159,28 @@ class ExecutionAgent:
         return knowledge or conversation.is_prose(task.text) or (task.proposed and not re.search(r"\d", task.text))
 
     def _sees(self) -> bool:
-        if not (sees := self._model().sees_images) and not self._run.results:
+        if not (sees := self._model().sees_images) and not self._progress.results:
             where = ", ".join(self._run.attached)
-            self._run.record(Notice(f"{self._model().name} cannot see images. Programs can open {where}."))
+            self._emit(Notice(f"{self._model().name} cannot see images. Programs can open {where}."))
         return sees
 
     def _talk(self, task: Task, brief: Brief) -> Solution:
         run, model = self._run, self._model()
         images = run.settings.image if model.sees_images else ()
-        if not (answer := conversation.reply(run, self._config, model, brief, images)):
+        if not (answer := conversation.reply(run, self._progress.results, self._config, model, brief, images)):
             return self._failed(task, "the model gave no reply")
         reason = "the model's own words, which nothing has checked" if images else OWN_WORDS
-        return Solution(replace(task, status="unconfirmed", answer=answer, reason=reason), run.view)
+        return Solution(replace(task, status="unconfirmed", answer=answer, reason=reason), self._progress.view)
 
     def _failed(self, task: Task, reason: str) -> Solution:
-        return Solution(replace(task, status="failed", reason=reason), self._run.view)
+        return Solution(replace(task, status="failed", reason=reason), self._progress.view)
 
     def _run_verbatim(self, task: Task, code: str) -> Solution:
-        run = self._run
-        trial = self._runner.attempt(code, task, run.view, run.results, run.state)
+        progress = self._progress
+        trial = self._runner.attempt(code, task, progress.view, progress.results, progress.state)
         outcome = trial.outcome
         answer, error = outcome.output.rstrip("\n"), outcome.error or ""
-        run.record(
+        self._emit(
             Attempted(task.id, 1, "script", code, answer, outcome.stderr + error, [*trial.changed_files], "", [])
         )
         if error:
@@ -187,7 +188,7 @@ class ExecutionAgent:
         return accepted(replace(task, status="done", answer=answer, reason="the script exited cleanly"), trial)
 
 
-def _earlier_turn(run: ActiveRun, brief: Brief) -> OneShot | None:
+def _earlier_turn(run: RunContext, brief: Brief) -> OneShot | None:
     """A follow-up is shown the program that it is to change."""
     earlier = [(task.text, task.program) for turn in run.history for task in turn.tasks if task.program]
     if not brief.follow_up or not earlier:

@@ -2,29 +2,30 @@
 
 from collections.abc import Callable, Iterator
 
-from ..active.run import ActiveRun
+from ..active.model import MeteredModel
 from ..config import Configuration
-from ..errors import UsageError
-from ..models.protocol import Message, Model, Request
+from ..models.fitting import fit
+from ..models.protocol import Message, Request
+from ..models.text import without_thinking
 from ..sandbox import ToolError
 from .memory import MemoryAgent
 from .queue import MAX_TASK_CHARACTERS
 
 MAX_NOTE_CHARACTERS = 4000
+_NO_ROOM = "the prompt leaves no room in the model's context; pass long text as `text`"
 
 
 class InnerTools:
-    """A docstring here is what the model reads."""
+    """A method's docstring here is what the model reads. `memory` is None in a run that keeps none."""
 
     def __init__(
         self,
-        run: ActiveRun,
         config: Configuration,
-        model: Callable[[], Model],
-        memory: MemoryAgent,
+        model: Callable[[], MeteredModel],
+        memory: MemoryAgent | None,
         solve: Callable[[str], str],
     ) -> None:
-        self._run, self._config, self._model, self._memory, self._solve = run, config, model, memory, solve
+        self._config, self._model, self._memory, self._solve = config, model, memory, solve
 
     def ask_model(self, prompt: str, text: str = "") -> str:
         """Have the language model summarise, classify or answer a question about a text."""
@@ -38,14 +39,14 @@ class InnerTools:
     def remember(self, text: str) -> None:
         """Keep a note for later runs."""
         # The note is taken from the log of calls, if the program's result is accepted.
-        if self._run.settings.no_memory:
+        if not self._memory:
             raise ToolError("nothing is remembered in this run (--no-memory)")
         if not 0 < len(text.strip()) <= MAX_NOTE_CHARACTERS:
             raise ToolError(f"a note takes 1 to {MAX_NOTE_CHARACTERS} characters")
 
     def recall(self, query: str, count: int = 3) -> list[str]:
         """The notes and earlier results that are nearest to the query, best first."""
-        return [] if self._run.settings.no_memory else self._memory.reminders(query, max(1, min(count, 50)))
+        return self._memory.reminders(query, max(1, min(count, 50))) if self._memory else []
 
     def subtask(self, task: str) -> str:
         """Have the agent work out a smaller task, and return its answer."""
@@ -62,13 +63,11 @@ class InnerTools:
 
     def _pieces(self, prompt: str, text: str) -> Iterator[str]:
         """Cut at line or word ends, into pieces that leave room for a reply."""
-        reply, start = self._config.execution.ask_model_tokens, 0
+        reply, room, start = self._config.execution.ask_model_tokens, self._model().room, 0
+        longest = 4 * room(self._messages(prompt, ""))
         while True:
-            size = 4 * self._model().room(self._messages(prompt, ""))
-            while size > 0 and self._model().room(self._messages(prompt, text[start : start + size])) < reply:
-                size = size * 3 // 4
-            if size <= 0:
-                raise UsageError("the prompt leaves no room in the model's context; pass long text as `text`")
+            heads = (text[start : start + size] for size in _ever_smaller(longest))
+            size = len(fit(room, heads, lambda head: self._messages(prompt, head), reply, reply, _NO_ROOM).version)
             end = start + size
             if end >= len(text):
                 yield text[start:]
@@ -82,4 +81,10 @@ class InnerTools:
         messages, settings = self._messages(prompt, text), self._config.execution
         wanted = settings.ask_model_tokens if text else settings.reply_tokens
         request = Request(messages, min(wanted, self._model().room(messages)))
-        return self._run.generate(self._model(), [request])[0].text.rpartition("</think>")[2].strip()
+        return without_thinking(self._model().generate([request])[0].text).strip()
+
+
+def _ever_smaller(size: int) -> Iterator[int]:
+    while size > 0:
+        yield size
+        size = size * 3 // 4

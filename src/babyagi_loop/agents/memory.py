@@ -3,12 +3,9 @@
 import re
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from .. import wording
-from ..active.run import ActiveRun
 from ..config import Configuration, Cue
-from ..events import Recalled
 from ..evidence.doubts import cues_in
 from ..memory.catalogue import STORED, Catalogue, masked_task, values_of
 from ..memory.embedder import Embedder
@@ -16,8 +13,10 @@ from ..memory.oneshots import OneShot
 from ..memory.shelf import Shelf
 from ..programs import analysis
 from ..records import Task
+from ..settings import Settings
 from ..tools.toolbox import Toolbox
 from ..wording.brief import Brief
+from ..wording.facts import FileFacts
 from ..wording.masking import kind_of, mask, terms
 
 
@@ -26,6 +25,8 @@ class Examples:
     ranked: tuple[OneShot, ...] = ()
     pinned: OneShot | None = None
     """The user's own one-shot for this task. It holds what the model cannot know, so every draft sees it."""
+    similarities: dict[str, float] | None = None
+    """By the one-shot's name. None where the memory was not searched."""
 
     def pick(self, places: Sequence[int]) -> list[OneShot]:
         chosen = [self.ranked[place % len(self.ranked)] for place in places if self.ranked]
@@ -37,23 +38,21 @@ class MemoryAgent:
     def __init__(self, config: Configuration, shelf: Shelf, catalogue: Catalogue, embedder: Embedder) -> None:
         self._config, self._shelf, self._catalogue, self._embedder = config, shelf, catalogue, embedder
 
-    def pinned(self, run: ActiveRun, brief: Brief, offered: Set[str]) -> OneShot | None:
+    def pinned(self, settings: Settings, brief: Brief, offered: Set[str]) -> OneShot | None:
         """The one-shot that `--use` names, or else the user's own for this very task."""
-        if run.settings.use:
-            return _with_tools(self._shelf.read(run.settings.use))
-        if run.settings.no_memory or not self._config.memory.examples:
+        if settings.use:
+            return _with_tools(self._shelf.read(settings.use))
+        if settings.no_memory or not self._config.memory.examples:
             return None
         own = [shot for _, shot in self._nearest(brief) if shot.origin == "user" and _can_run(shot, offered)]
         scores = self.similarities(brief.task, [shot.task for shot in own]) if own else []
         best = max(scores, default=0)
         return _with_tools(own[scores.index(best)]) if best >= self._config.memory.pin_similarity else None
 
-    def recall(
-        self, run: ActiveRun, task: Task, brief: Brief, toolbox: Toolbox, tools: Sequence[str], pinned: OneShot | None
-    ) -> Examples:
+    def recall(self, brief: Brief, toolbox: Toolbox, tools: Sequence[str], pinned: OneShot | None) -> Examples:
         """One-shots that use a tool are shown if, and only if, the task is told of that tool."""
         settings = self._config.memory
-        if run.settings.no_memory or not settings.examples:
+        if not settings.examples:
             return Examples(pinned=pinned)
         wanted = {*tools, *("*" for name in tools if toolbox.is_users(name))}
         nearest = self._nearest(brief)
@@ -63,8 +62,8 @@ class MemoryAgent:
             scores = self.similarities(brief.task, [shot.task for shot in found])
             nearest = list(zip(scores, found, strict=True)) or nearest
         # A program for dates in a column, or for none, would mislead where they are in the files' names.
-        if (dating := _dating(brief.prose, brief.preview)) and not wanted:
-            nearest = [pair for pair in nearest if _dating(pair[1].task, pair[1].files) == dating] or nearest
+        if (dating := _dating(brief.prose, brief.facts)) and not wanted:
+            nearest = [pair for pair in nearest if _dating(pair[1].task, pair[1].facts) == dating] or nearest
         said = terms(_query(brief))
         scored = [
             (similarity + self._bonus(shot, brief, said, wanted), similarity, shot)
@@ -75,8 +74,8 @@ class MemoryAgent:
         distinct = {analysis.read(shot.code).skeleton: shot for _, _, shot in reversed(scored)}
         ranked = [shot for _, _, shot in scored if shot in distinct.values()][: settings.examples]
         shown = {shot.name: round(similarity, 2) for _, similarity, shot in scored if shot in ranked or shot == pinned}
-        run.record(Recalled(task.id, ({pinned.name: 1.0} if pinned else {}) | shown))
-        return Examples(tuple(shot for shot in ranked if shot != pinned), pinned)
+        shown = ({pinned.name: 1.0} if pinned else {}) | shown
+        return Examples(tuple(shot for shot in ranked if shot != pinned), pinned, shown)
 
     def reminders(self, query: str, count: int) -> list[str]:
         """Notes first: somebody chose to keep them."""
@@ -104,8 +103,8 @@ class MemoryAgent:
         """For the same kinds of file, operations, words and tools, and for reasoning only in a word problem."""
         settings, cues = self._config.memory, self._config.execution.cues
         inputs = [item.path for item in brief.inputs]
-        kinds, products = _footprint(shot.task, shot.files)
-        reads = _overlap(kinds, _kinds(brief.prose, inputs, brief.preview))
+        kinds, products = _footprint(shot)
+        reads = _overlap(kinds, _kinds(brief.prose, inputs, brief.facts))
         writes = _overlap(products, _products(brief.task, inputs, {*brief.outputs} - {*inputs}))
         does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
@@ -122,7 +121,7 @@ class MemoryAgent:
 
 
 def _query(brief: Brief) -> str:
-    return mask(brief.task, brief.named, brief.fields, brief.categories, brief.preview)
+    return mask(brief.task, brief.named, brief.fields, brief.categories, brief.facts.records)
 
 
 def _can_run(shot: OneShot, tools: Set[str]) -> bool:
@@ -135,20 +134,18 @@ def _with_tools(shot: OneShot) -> OneShot:
     return replace(shot, tools=sorted({*shot.tools, *analysis.unknown_calls(shot.code)}))
 
 
-@lru_cache(256)
-def _footprint(task: str, preview: str) -> tuple[Set[str], Set[str]]:
-    """The kinds of file that a one-shot reads, and its products."""
-    named = wording.mentions(task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{preview}")
-    shown = set(re.findall(r"^(\S+\.\w+|\S+(?=: folder)): ", preview, re.MULTILINE))
-    shown = shown or {mention.text for mention in named if mention.role == "input"}
-    return _kinds(task, shown, preview), _products(task, shown, {mention.text for mention in named} - shown)
+def _footprint(shot: OneShot) -> tuple[Set[str], Set[str]]:
+    """Returns the kinds of file that a one-shot reads, and its products."""
+    named = wording.mentions(shot.task, lambda name: name.rstrip("/") in shot.facts.paths)
+    shown = set(shot.facts.paths) or {mention.text for mention in named if mention.role == "input"}
+    outputs = {mention.text for mention in named} - shown
+    return _kinds(shot.task, shown, shot.facts), _products(shot.task, shown, outputs)
 
 
-def _kinds(task: str, paths: Collection[str], preview: str) -> set[str]:
-    """What the files are, and what a program must know to find the table in them."""
-    traits = {"table": "holds a table" in preview, "sheets": '; sheet "' in preview, "several": len(paths) > 1}
-    traits["object"] = "JSON: {" in preview
-    traits["join"] = sum(wording.says(task, table) for table in re.findall(r"(?:tables|\),) (\w+)\(", preview)) > 1
+def _kinds(task: str, paths: Collection[str], facts: FileFacts) -> set[str]:
+    """Returns what the files are, and what a program must know to find the table in them."""
+    traits = dict.fromkeys(facts.traits, True) | {"several": len(paths) > 1}
+    traits["join"] = sum(wording.says(task, table) for table in facts.tables) > 1
     traits["log"] = any(path.lower().endswith(".log") for path in paths)
     return {*map(kind_of, paths), *(trait for trait, holds in traits.items() if holds)}
 
@@ -167,13 +164,9 @@ def _operations(task: str, values: Sequence[str], cues: Sequence[Cue]) -> set[st
     return {*(cue.name for cue in cues_in(task, cues)), *["filter"] * filters}
 
 
-def _dating(task: str, preview: str) -> str:
-    """Where a folder of tables has its dates, if the task is about today. Empty for any other task."""
-    first = preview.partition("\n")[0]
-    if "each ." not in first or not re.search(r"\b(?:today|yesterday)", task, re.IGNORECASE):
-        return ""
-    places = {"in names": r"files like \S*\d{4}\D?\d\d\D?\d\d", "in a column": r"\(date", "nowhere": ""}
-    return next(place for place, pattern in places.items() if re.search(pattern, first))
+def _dating(task: str, facts: FileFacts) -> str:
+    """Returns where a folder of tables has its dates, if the task is about today. Empty for any other task."""
+    return facts.dating if re.search(r"\b(?:today|yesterday)", task, re.IGNORECASE) else ""
 
 
 def _overlap(first: Set[str], second: Set[str]) -> float:

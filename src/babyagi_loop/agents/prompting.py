@@ -1,27 +1,21 @@
 """The execution agent's prompts, made to fit the model's context."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
+from ..active.model import MeteredModel
 from ..config import Configuration
-from ..errors import UsageError
 from ..memory.oneshots import OneShot
-from ..models.protocol import Message, Model, Request
+from ..models.fitting import MIN_REPLY_TOKENS, clip, fit
+from ..models.protocol import Message, Request
 from ..programs import analysis, replies
 from ..records import Task
 from ..wording import research
 from ..wording.brief import Brief
 from . import word_problems
-
-MIN_REPLY_TOKENS = 128
-
-
-def clip(text: str, size: int) -> str:
-    """Both ends of a long text. The end is where an error stands."""
-    return text if len(text) <= size else f"{text[: size // 3]}\n...\n{text[len(text) - 2 * size // 3 :]}"
 
 
 @dataclass(frozen=True)
@@ -48,20 +42,26 @@ class Prompt:
     hints: Sequence[str] = ()
     failure: Failure | None = None
 
-    def request(self, model: Model, config: Configuration, temperature: float, seed: int) -> Request:
+    def request(self, model: MeteredModel, config: Configuration, temperature: float, seed: int) -> Request:
         """Drops examples, then shortens the files and the failure, until a reply has room."""
         wanted = self.max_tokens or config.execution.max_tokens
-        prompt, size = self, 2400
-        while (room := model.room(messages := prompt._messages(config, size))) < min(wanted, 2 * MIN_REPLY_TOKENS):
-            if prompt.examples:
-                prompt = replace(prompt, examples=prompt.examples[1:])
-            elif size > 150:
-                size //= 2
-            elif room >= MIN_REPLY_TOKENS:
-                break
-            else:
-                raise UsageError("The task does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
-        return Request(messages, min(wanted, room - 32), temperature, seed, prompt._opening(), complete=self._ended)
+        room = min(wanted, 2 * MIN_REPLY_TOKENS)
+        fitted = fit(
+            model.room,
+            self._shorter(),
+            lambda version: version[0]._messages(config, version[1]),
+            room,
+            MIN_REPLY_TOKENS,
+        )
+        opening = fitted.version[0]._opening()
+        return Request(fitted.messages, min(wanted, fitted.room - 32), temperature, seed, opening, complete=self._ended)
+
+    def _shorter(self) -> Iterator[tuple["Prompt", int]]:
+        """Yields ever shorter prompts, each with the size to which its long texts are clipped."""
+        for dropped in range(len(self.examples) + 1):
+            yield replace(self, examples=self.examples[dropped:]), 2400
+        for size in (1200, 600, 300, 150):
+            yield replace(self, examples=()), size
 
     def program_in(self, reply: str) -> str | None:
         return self._worked_out(reply) or replies.program_in(reply)

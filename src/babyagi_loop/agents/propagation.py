@@ -7,22 +7,25 @@ from dataclasses import replace
 from itertools import count
 
 from .. import wording
-from ..active.run import ActiveRun
+from ..active.context import RunContext
+from ..active.log import RunLog
+from ..active.model import MeteredModel
+from ..active.progress import Progress
 from ..config import Configuration
 from ..events import Notice
-from ..models.protocol import Message, Model, Request
+from ..models.fitting import clip, fit
+from ..models.protocol import Message, Request
 from ..records import Task
 from ..wording import research
 from . import queue
 from .memory import MemoryAgent
-from .prompting import clip
 
 
 def defers_to_first_task(objective: str) -> bool:
     return bool(re.search(r"\b(?:first|initial) task\b", objective, re.IGNORECASE))
 
 
-def is_open_ended(run: ActiveRun) -> bool:
+def is_open_ended(run: RunContext) -> bool:
     """Whether the objective is a direction, which a first task starts on, rather than something a program can do."""
     objective, first = run.objective, run.settings.first_task
     if not first or run.mode != "run" or defers_to_first_task(objective):
@@ -41,8 +44,17 @@ def _asks_only_for_the_queue(first: str, objective: str) -> bool:
 
 
 class PropagationAgent:
-    def __init__(self, run: ActiveRun, config: Configuration, model: Callable[[], Model], memory: MemoryAgent) -> None:
-        self._run, self._config, self._model, self._memory = run, config, model, memory
+    def __init__(
+        self,
+        run: RunContext,
+        progress: Progress,
+        log: RunLog,
+        config: Configuration,
+        model: Callable[[], MeteredModel],
+        memory: MemoryAgent,
+    ) -> None:
+        self._run, self._progress, self._log = run, progress, log
+        self._config, self._model, self._memory = config, model, memory
 
     def plan(self) -> list[Task]:
         """The first task, then the objective's own steps. Code can read those, so the model is not asked."""
@@ -59,13 +71,13 @@ class PropagationAgent:
         # Research knows its search and its write-up by their ids.
         opening = Task(3 if researched else 1, first)
         if _asks_only_for_the_queue(first, run.objective):
-            run.record(Notice("The first task asks for a task list. The objective's own steps are that list."))
+            self._log.emit(Notice("The first task asks for a task list. The objective's own steps are that list."))
             opening = replace(opening, status="dropped", reason="the queue is the task list")
         return [opening, *(map(Task, (1, 2), researched) if researched else map(Task, count(2), texts))]
 
     def revise(self, task: Task) -> list[Task]:
         run, settings = self._run, self._config.propagation
-        tasks = [replace(other, reviewed=True) if other.id == task.id else other for other in run.queue]
+        tasks = [replace(other, reviewed=True) if other.id == task.id else other for other in self._progress.queue]
         if task.checked:
             return queue.edited(tasks, queue.Edits(finish=True), self._is_repeat)
         if task.id == 1 and len(tasks) > 1 and research.topic_of(run.objective):
@@ -74,30 +86,30 @@ class PropagationAgent:
             return [*tasks[:place], *(Task(number, text, proposed=True) for number, text in readings), *tasks[place:]]
         if not (is_open_ended(run) or (settings.review_after == "every" and len(tasks) > 1)):
             return tasks
-        (reply,) = run.generate(self._model(), [self._request(task)])
+        (reply,) = self._model().generate([self._request(task)])
         edits = queue.parse_edits(reply.text)
         edits = replace(edits, add=edits.add[: settings.max_added])
         tasks = queue.edited(tasks, edits, self._is_repeat)
         if edits.add and not edits.finish and not any(other.status == "queued" for other in tasks):
             # Stored as a dropped task, so that the loop sees the stall after a restart too.
-            tasks.append(Task(len(tasks) + 1, edits.add[0], "dropped", proposed=True, reason="a repeat"))
+            tasks.append(Task(len(tasks) + 1, edits.add[0], "dropped", proposed=True, reason="a repeat", repeat=True))
         return tasks
 
     def obey(self) -> None:
         """Take up the user's edits to the queue."""
-        if orders := self._run.orders("add", "drop", "move"):
-            tasks = functools.reduce(queue.steered, orders, self._run.queue)
-            self._run.record(queue=tasks, obeyed=[order["number"] for order in orders])
+        if orders := self._log.orders("add", "drop", "move"):
+            tasks = functools.reduce(queue.steered, orders, self._progress.queue)
+            self._progress.set_queue(tasks, obeyed=[order["number"] for order in orders])
 
     def stall(self) -> str:
         """Why the run is getting nowhere. Empty while it is."""
-        run, patience = self._run, self._config.propagation.patience
-        if not run.waiting:
-            return "the model proposes only tasks that it has had already" if run.queue[-1].reason == "a repeat" else ""
+        progress, patience = self._progress, self._config.propagation.patience
+        if not progress.waiting:
+            return "the model proposes only tasks that it has had already" if progress.queue[-1].repeat else ""
         seen, idle = {""}, 0
-        for task in (task for task in run.queue if task.status not in ("queued", "dropped")):
-            progress = task.has_result and (bool(task.changed_files) or task.answer not in seen or not task.proposed)
-            idle = 0 if progress else idle + 1
+        for task in (task for task in progress.queue if task.status not in ("queued", "dropped")):
+            is_new = task.has_result and (bool(task.changed_files) or task.answer not in seen or not task.proposed)
+            idle = 0 if is_new else idle + 1
             seen.add(task.answer)
         return f"{idle} tasks in a row brought nothing new" if idle >= patience else ""
 
@@ -106,21 +118,24 @@ class PropagationAgent:
         persona = Message(
             "system", self._config.render(settings.persona, today=run.today, persona=run.settings.persona)
         )
-        ended = [other for other in run.queue if other.status not in ("queued", "dropped") and other.id != task.id]
-        shown = 32
-        while True:
+        ended = [
+            other for other in self._progress.queue if other.status not in ("queued", "dropped") and other.id != task.id
+        ]
+        waiting = self._progress.waiting
+
+        def messages(shown: int) -> tuple[Message, ...]:
             review = self._config.render(
                 settings.review,
                 objective=clip(run.objective, 40 * shown),
                 ended=ended[-(shown // 4 + 1) :],
                 task=replace(task, answer=clip(task.answer, 20 * shown), reason=clip(task.reason, 10 * shown)),
-                waiting=run.waiting[:shown],
+                waiting=waiting[:shown],
             )
-            messages = (persona, Message("user", review))
-            if shown == 1 or self._model().room(messages) >= settings.max_tokens:
-                schema = queue.schema(run.waiting[:shown], settings.max_added)
-                return Request(messages, settings.max_tokens, settings.temperature, task.id, schema=schema)
-            shown //= 2
+            return persona, Message("user", review)
+
+        fitted = fit(self._model().room, (32, 16, 8, 4, 2, 1), messages, settings.max_tokens, least=1)
+        schema = queue.schema(waiting[: fitted.version], settings.max_added)
+        return Request(fitted.messages, settings.max_tokens, settings.temperature, task.id, schema=schema)
 
     def _is_repeat(self, text: str, others: list[str]) -> bool:
         def particulars(task: str) -> set[str]:

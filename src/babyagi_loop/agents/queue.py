@@ -1,11 +1,11 @@
 """Edits to the task queue, by id. No edit can reword a task, so a bad reply cannot lose one."""
 
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..models.text import without_thinking
 from ..records import Task
 
 MAX_TASK_CHARACTERS = 200
@@ -34,7 +34,7 @@ def schema(waiting: Sequence[Task], max_added: int) -> dict[str, Any]:
 
 def parse_edits(reply: str) -> Edits:
     """A reply that breaks off, or is no JSON object, edits nothing."""
-    reply = re.sub(r"(?s)\A.*</think>", "", reply)
+    reply = without_thinking(reply)
     try:
         found, _ = json.JSONDecoder().raw_decode(reply, max(reply.find("{"), 0))
     except (ValueError, RecursionError):

@@ -2,21 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from ..active.run import ActiveRun
+from ..active.model import MeteredModel
 from ..config import Configuration
 from ..evidence import agreement
 from ..evidence.agreement import Agreement, Candidate
 from ..evidence.judge import Judge
 from ..evidence.refutation import Fault
-from ..models.protocol import Model, Reply
+from ..models.fitting import clip
+from ..models.protocol import Reply
 from ..programs import analysis
-from ..programs.trials import Trial
 from ..records import TaskStatus
-from ..sandbox import Outcome
 from ..wording import research
 from . import conversation
 from .memory import Examples
-from .prompting import Failure, Prompt, clip
+from .prompting import Failure, Prompt
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,15 @@ class _Order:
 
 class Search:
     def __init__(
-        self, run: ActiveRun, config: Configuration, model: Model, judge: Judge, prompt: Prompt, examples: Examples
+        self,
+        config: Configuration,
+        model: MeteredModel,
+        judge: Judge,
+        prompt: Prompt,
+        examples: Examples,
+        temperature: float,
     ) -> None:
-        self._run, self._config, self._model, self._judge = run, config, model, judge
+        self._config, self._model, self._judge, self._temperature = config, model, judge, temperature
         self._prompt, self._brief, self._examples = prompt, prompt.brief, examples
         self._settings = config.execution
         plain = self._settings.word_problems if self._brief.is_word_problem else self._settings.chores
@@ -53,7 +58,7 @@ class Search:
                 order.prompt.request(self._model, self._config, order.temperature, seed)
                 for seed, order in enumerate(orders, len(self._orders))
             ]
-            for order, reply in zip(orders, self._run.generate(self._model, requests), strict=True):
+            for order, reply in zip(orders, self._model.generate(requests), strict=True):
                 if not self._is_final:
                     self._orders.append(order)
                     self._add(self._try(order, reply), "repair" if order.prompt.failure else "draft")
@@ -136,13 +141,12 @@ class Search:
         prompt = replace(self._prompt, examples=self._examples.pick(plan.examples), hints=notes)
         # The same prompt at temperature 0 would give the same program, and that is no second opinion.
         repeated = rounds or any(order.prompt == prompt for order in self._orders) or (number and not prompt.examples)
-        return _Order(number, prompt, max(plan.temperature, 0.7 if repeated else self._run.settings.temperature or 0))
+        return _Order(number, prompt, max(plan.temperature, 0.7 if repeated else self._temperature))
 
     def _try(self, order: _Order, reply: Reply) -> Candidate:
         cut_off = reply.cut_off or analysis.rambles(reply.text)
         if cut_off or not (code := order.prompt.program_in(reply.text)):
-            fault = Fault("cut-off" if cut_off else "no-program")
-            return Candidate(order.draft, Trial("", Outcome(""), self._run.view), "", fault)
+            return self._judge.without_program(order.draft, Fault("cut-off" if cut_off else "no-program"))
         code = analysis.mend(code, self._brief.wants_answer, order.prompt.tools)
         for earlier in self._candidates:
             # A tool that failed may answer now.

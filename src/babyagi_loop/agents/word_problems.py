@@ -8,6 +8,7 @@ import ast
 import re
 
 from ..evidence.answers import NUMBER, numbers
+from ..models.text import without_thinking
 from ..programs.replies import parse
 
 MAX_LINE = 400
@@ -57,5 +58,5 @@ def program_of(prose: str, task: str) -> str | None:
 
 def in_reply(reply: str, task: str) -> str | None:
     """The program of the workings that come before a reply's own program. None until that begins."""
-    prose, fence, _ = reply.partition("```")
-    return program_of(prose, task) if fence and "think>" not in prose else None
+    prose, fence, _ = without_thinking(reply).partition("```")
+    return program_of(prose, task) if fence else None

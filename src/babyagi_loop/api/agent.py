@@ -13,8 +13,9 @@ from ..errors import UsageError
 from ..events import Event, Notice, Started
 from ..models.protocol import Model
 from ..records import Mode, Result, Status
-from ..runs.lifecycle import Lifecycle, checked
-from ..runs.wiring import Given, Parts
+from ..runs.lifecycle import Lifecycle
+from ..runs.requests import checked
+from ..runs.wiring import Caller, Wiring
 from ..settings import Settings, load_settings
 from ..store.runs import StoredRun
 from ..tools.definition import Tool, tool
@@ -50,15 +51,16 @@ class Agent:
         settings |= {role: str(name) for role, name in models.items() if name and role not in objects}
         self._on_event, self._streaming = on_event, threading.local()
         declared = [function if isinstance(function, Tool) else tool(function) for function in tools]
-        given = Given(self._notify, tools=declared, ask=ask, review=review, settings=settings, **objects)
-        self._parts = Parts(load_settings(**settings), given)
-        self._lifecycle = Lifecycle(self._parts, self._tell)
-        self.memory = Memories(self._parts, self._lifecycle)
-        self.schedules = Schedules(self._parts, self._lifecycle)
+        self._settings = load_settings(**settings)
+        self._wiring = wiring = Wiring(self._settings, Caller(self._notify, settings, objects, declared, ask, review))
+        self._storage, self._requests, self._control = wiring.storage, wiring.requests, wiring.control
+        self._lifecycle = Lifecycle(wiring, self._tell)
+        self.memory = Memories(self._settings, wiring.memories, wiring.storage, wiring.learning, self._notify)
+        self.schedules = Schedules(wiring.storage, wiring.requests, self._lifecycle)
 
     @property
     def settings(self) -> Settings:
-        return self._parts.settings
+        return self._settings
 
     def run(self, objective: str, *, detach: bool = False, **settings: Any) -> Result:
         """Work through an objective. `settings` hold for this run alone. `detach` leaves it to the daemon."""
@@ -76,12 +78,12 @@ class Agent:
         """A turn of a conversation. `after` is any run that it follows up, in whose workspace it then works."""
         if after is None:
             return self._start(message, "ask", detach, settings, chat=f"c-{secrets.token_hex(5)}")
-        earlier = self._parts.runs.get(after).result
+        earlier = self._storage.runs.get(after).result
         if not earlier.chat:
-            self._parts.runs.open_chat(after, f"c-{secrets.token_hex(5)}")
-        chosen = settings.get("workspace") or self._parts.given.settings.get("workspace")
+            self._storage.runs.open_chat(after, f"c-{secrets.token_hex(5)}")
+        chosen = settings.get("workspace") or self._requests.given.get("workspace")
         settings["workspace"] = chosen or earlier.workspace
-        return self._start(message, "ask", detach, settings, chat=self._parts.runs.get(after).result.chat)
+        return self._start(message, "ask", detach, settings, chat=self._storage.runs.get(after).result.chat)
 
     def stream(self, objective: str, **settings: Any) -> Iterator[Event]:
         """As `run`, yielding each event. The last is `Ended`. Leaving the iteration early cancels the run."""
@@ -111,19 +113,19 @@ class Agent:
 
     def resume(self, run: str | None = None, *, detach: bool = False, **settings: Any) -> Result:
         """Go on with a stopped run, by default the latest, on new budgets."""
-        self._lifecycle.account_for_dead()
-        runs = self._parts.runs
+        self._control.account_for_dead()
+        runs = self._storage.runs
         if not (stopped := [runs.get(run)] if run else runs.latest(1, ["stopped"]) or runs.latest(1, ["queued"])):
             raise UsageError("No run is stopped, so there is nothing to resume.")
         return self._go_on(stopped[0], ["stopped", "queued"], detach, settings)
 
     def approve(self, run: str, *, detach: bool = False) -> Result:
         """Grant what a waiting run asks for, and go on with it."""
-        if (stored := self._parts.runs.get(run)).result.status != "waiting":
+        if (stored := self._storage.runs.get(run)).result.status != "waiting":
             raise UsageError(f"{run} is {stored.result.status}, and waits for no approval.")
         if not stored.request:
             return self.apply(run)
-        self._parts.runs.order(run, "approve", key=stored.request)
+        self._storage.runs.order(run, "approve", key=stored.request)
         return self._go_on(stored, ["waiting"], detach, {})
 
     def steer(
@@ -133,7 +135,7 @@ class Agent:
 
         The run takes it up before its next task.
         """
-        runs, result = self._parts.runs, self.show(run)
+        runs, result = self._storage.runs, self.show(run)
         if result.status not in ("queued", "running", "stopped") and not runs.get(run).request:
             raise UsageError(f"{run} is {result.status}, so its queue can no longer change.")
         if action != "add" and not any(other.id == task and other.status == "queued" for other in result.tasks):
@@ -143,24 +145,24 @@ class Agent:
 
     def apply(self, run: str) -> Result:
         """Apply the changes that a run held back."""
-        self._lifecycle.apply(run)
+        self._control.apply(run, self._wiring.learning.learn)
         return self.show(run)
 
     def undo(self, run: str | None = None) -> Result:
         """Take back a run's changes; by default those of the latest run that made any."""
-        if not (run := run or next((stored.result.run for stored in self._parts.runs.latest(1, applied=True)), None)):
+        if not (run := run or next((stored.result.run for stored in self._storage.runs.latest(1, applied=True)), None)):
             raise UsageError("No run has changed a file, so there is nothing to undo.")
-        self._lifecycle.undo(run)
+        self._control.undo(run)
         return self.show(run)
 
     def cancel(self, run: str) -> Result:
         """End an unfinished run, in whichever process it is. Nothing is applied."""
-        self._lifecycle.cancel(run)
+        self._control.cancel(run)
         return self.show(run)
 
     def show(self, run: str) -> Result:
-        self._lifecycle.account_for_dead()
-        return self._parts.runs.get(run).result
+        self._control.account_for_dead()
+        return self._storage.runs.get(run).result
 
     def runs(
         self,
@@ -173,44 +175,44 @@ class Agent:
         containing: str | None = None,
     ) -> list[Result]:
         """Newest first. For the next page, give the last one's name as `before`. `containing` searches objectives."""
-        self._lifecycle.account_for_dead()
+        self._control.account_for_dead()
         equal = {name: value for name, value in (("schedule", schedule), ("chat", chat)) if value}
-        found = self._parts.runs.latest(max(limit, 0), [status] if status else [], before, containing or "", **equal)
+        found = self._storage.runs.latest(max(limit, 0), [status] if status else [], before, containing or "", **equal)
         return [stored.result for stored in found]
 
     def progress(self, run: str) -> dict[str, Any]:
         """What the model is `writing`, the `edits` that wait, the run's `mode`, and whether it has a `request`."""
-        stored, edits = self._parts.runs.get(run), self._parts.runs.orders(run, ["add", "drop", "move"])
+        stored, edits = self._storage.runs.get(run), self._storage.runs.orders(run, ["add", "drop", "move"])
         return {"writing": stored.writing, "edits": edits, "request": bool(stored.request), "mode": stored.mode}
 
     def workers(self) -> list[dict[str, Any]]:
         """The daemons and workers that are alive, each with the `runs` that it has in hand."""
-        return self._parts.workers.live()
+        return self._storage.workers.live()
 
     def files(self, run: str) -> "Outputs":
         """The files that a run changed."""
         from .outputs import Outputs
 
-        return Outputs(self._lifecycle.view(self._parts.runs.get(run)))
+        return Outputs(self._control.view(self._storage.runs.get(run)))
 
     def diff(self, run: str) -> str:
         """The changes that a run holds back."""
-        view = self._lifecycle.view(stored := self._parts.runs.get(run))
+        view = self._control.view(stored := self._storage.runs.get(run))
         if stored.layer and not view.folder.is_dir():
             return f"The changes are kept in {view.folder}, which this machine does not see."
         return view.diff()
 
     def export(self, run: str) -> dict[str, Any]:
         """The run and all its events, as JSON values."""
-        return {**self.show(run).as_json(), "events": self._parts.runs.events(run)}
+        return {**self.show(run).as_json(), "events": self._storage.runs.events(run)}
 
     def events(self, run: str, after: int = 0) -> list[dict[str, Any]]:
         """The run's stored events, as JSON values, whose `sequence` is above `after`."""
-        return self._parts.runs.events(self._parts.runs.get(run).result.run, after)
+        return self._storage.runs.events(self._storage.runs.get(run).result.run, after)
 
     def close(self) -> None:
         """Free the model, the index and the database."""
-        self._parts.close()
+        self._wiring.close()
 
     def __enter__(self) -> Self:
         return self
@@ -219,23 +221,23 @@ class Agent:
         self.close()
 
     def _start(self, text: str, mode: Mode, detach: bool, changes: dict[str, Any], **more: str | None) -> Result:
-        settings = self._parts.settings_for(objective := checked(text), changes)
+        settings = self._requests.settings_for(objective := checked(text), changes)
         columns = {
-            **self._lifecycle.request(objective, mode, settings, more.get("chat")),
+            **self._requests.columns(objective, mode, settings, more.get("chat")),
             **more,
             "today": date.today(),
         }
         if detach:
-            return self._parts.runs.get(self._parts.runs.create(**columns)).result
+            return self._storage.runs.get(self._storage.runs.create(**columns)).result
         return self._lifecycle.start(columns, settings)
 
     def _go_on(self, stored: StoredRun, statuses: list[Status], detach: bool, changes: dict[str, Any]) -> Result:
-        given = {name: value for name, value in {**self._parts.given.settings, **changes}.items() if value is not None}
-        settings = self._lifecycle.settings_of(stored, given)
+        given = {name: value for name, value in {**self._requests.given, **changes}.items() if value is not None}
+        settings = self._requests.settings_of(stored, given)
         if not detach:
             return self._lifecycle.resume(stored, statuses, settings)
-        self._lifecycle.enqueue(stored, statuses, settings)
-        return self._parts.runs.get(stored.result.run).result
+        self._storage.transitions.enqueue(stored.result.run, statuses, settings)
+        return self._storage.runs.get(stored.result.run).result
 
     def _notify(self, text: str) -> None:
         self._tell(Notice(text))

@@ -60,14 +60,14 @@ class _Unbuilt(Exception):
 
 class _Doctor:
     def __init__(self, agent: Agent, notices: list[str]) -> None:
-        self._agent, self._parts, self._settings, self._notices = agent, agent._parts, agent.settings, notices
+        self._agent, self._wiring, self._settings, self._notices = agent, agent._wiring, agent.settings, notices
 
     def python(self) -> Finding:
         detail = f"{platform.python_version()} on {platform.system()}, at {sys.executable}"
         return ("ok", detail, "") if sys.platform == "linux" else ("warning", detail, "Only Linux is tested.")
 
     def settings(self) -> Finding:
-        home, config = self._settings.home, self._parts.config
+        home, config = self._settings.home, self._wiring.config
         _ = config.execution, config.memory, config.propagation
         file = read_env_file(home)
         known = {f"BABYAGI_{name.upper()}" for name in Settings.model_fields}
@@ -101,7 +101,7 @@ class _Doctor:
         return ("warning", ". ".join(details), FETCHED) if missing else ("ok", ". ".join(details), "")
 
     def embedder(self) -> Finding:
-        embedder = self._parts._embedder
+        embedder = self._wiring.memories.embedder
         if not self._has_embedder():
             return "warning", f"{embedder.name} is not downloaded yet", FETCHED
         return "ok", f"{embedder.name}, {len(embedder.embed(['doctor'])[0])} dimensions", ""
@@ -125,7 +125,10 @@ class _Doctor:
         return "ok", f"{sandbox.name} runs programs, on {views} of the workspace{note}", ""
 
     def database(self) -> Finding:
-        stopped, database = self._parts.runs.latest(1000, ["stopped", "waiting"]), self._parts.database
+        stopped, database = (
+            self._wiring.storage.runs.latest(1000, ["stopped", "waiting"]),
+            self._wiring.storage.database,
+        )
         where = f"{'PostgreSQL' if database.shared else 'SQLite'}, {database.name}"
         return "ok", where + f"; runs that are stopped or waiting: {len(stopped)}" * bool(stopped), ""
 
@@ -136,11 +139,12 @@ class _Doctor:
         self._agent.memory.search("doctor", 1)
         if self._notices:
             return "warning", " ".join(self._notices), "Mend or remove any file that is skipped."
-        return "ok", f"Chroma holds {len(self._parts.memory(self._settings).shelf.listing().files)} one-shots", ""
+        shelf = self._wiring.memories.open(self._settings).shelf
+        return "ok", f"Chroma holds {len(shelf.listing().files)} one-shots", ""
 
     def tools(self) -> Finding:
         self._notices.clear()
-        names = ", ".join(tool.name for tool in self._parts._users_tools()) or "none"
+        names = ", ".join(tool.name for tool in self._wiring.user_tools.load()) or "none"
         if self._notices:
             return "warning", " ".join(self._notices), "Mend or remove what is skipped."
         return "ok", f"of your own: {names}", ""
@@ -171,12 +175,12 @@ class _Doctor:
         return "ok", f"{active} active", ""
 
     def _has_embedder(self) -> bool:
-        name = self._parts._embedder.name
+        name = self._wiring.memories.embedder.name
         return Path(name).is_dir() or hub.folder_for(name, self._settings.cache).is_dir()
 
     def _choices(self) -> list[opening.Choice]:
-        roles = ["execution", "propagation", *(["strong"] if self._settings.strong_model else [])]
-        return list(dict.fromkeys(self._parts.choice(self._settings, role) for role in roles))
+        models = self._wiring.models
+        return list(dict.fromkeys(models.choice(self._settings, role) for role in models.roles(self._settings)))
 
     def _open(self, kind: Literal["docker", "bubblewrap"]) -> Sandbox:
         def refuse(_notice: str) -> NoReturn:

@@ -1,14 +1,16 @@
 """`Agent.memory`: look at, add to and take from what the agent remembers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
 from ..memory import importing, oneshots
 from ..memory.oneshots import OneShot
-from ..runs.lifecycle import Lifecycle
-from ..runs.wiring import Memory, Parts
+from ..runs.learning import Learning
+from ..runs.resources import Memory, MemoryStores
+from ..runs.storage import Storage
+from ..settings import Settings
 
 MAX_FOUND = 1000
 
@@ -16,12 +18,20 @@ MAX_FOUND = 1000
 class Memories:
     """Entries are JSON values, as `memory --json` prints them."""
 
-    def __init__(self, parts: Parts, lifecycle: Lifecycle) -> None:
-        self._parts, self._lifecycle = parts, lifecycle
+    def __init__(
+        self,
+        settings: Settings,
+        stores: MemoryStores,
+        storage: Storage,
+        learning: Learning,
+        notify: Callable[[str], None],
+    ) -> None:
+        self._settings, self._stores, self._storage = settings, stores, storage
+        self._learning, self._notify = learning, notify
 
     @property
     def _memory(self) -> Memory:
-        return self._parts.memory(self._parts.settings)
+        return self._stores.open(self._settings)
 
     def add(self, file: str | Path, task: str | None = None) -> dict[str, Any]:
         """Copy in a Markdown one-shot; or, with `task`, make one of a Python file."""
@@ -115,15 +125,15 @@ class Memories:
 
     def confirm(self, run: str) -> list[dict[str, Any]]:
         """Vouch for a run's result. It becomes `done`, and is learned. Returns its one-shots."""
-        stored = self._parts.runs.get(run)
+        stored = self._storage.runs.get(run)
         status = stored.result.status
         if status not in ("unconfirmed", "done") or stored.script is not None:
             cure = f" `apply {run}` first." if status == "waiting" else ""
             raise UsageError(f"{run} has no result of the agent's to confirm: it is {status}.{cure}")
-        names = self._lifecycle.learn(stored, vouched=True)
+        names = self._learning.learn(stored, vouched=True)
         if status == "unconfirmed":
-            self._parts.runs.write(run, stored.epoch, status="done", reason="the user confirmed it")
-        return [self.show(name) for name in names if stored.memory == self._parts.settings.memory_name]
+            self._storage.transitions.confirm(stored)
+        return [self.show(name) for name in names if stored.memory == self._settings.memory_name]
 
     def forget(self, name: str) -> str:
         """Remove a one-shot, and with it the replay of every objective that uses it. Returns its full name.
@@ -165,7 +175,7 @@ class Memories:
             try:
                 yield oneshots.read(name, Path(file.path))
             except ValueError as problem:
-                self._parts.notify(f"Skipped {file.path}: {problem}.")
+                self._notify(f"Skipped {file.path}: {problem}.")
 
 
 def _entry(shot: OneShot) -> dict[str, Any]:

@@ -10,8 +10,10 @@ from typing import Any
 from ..errors import UsageError
 from ..memory.oneshots import slug
 from ..records import Result
-from ..runs.lifecycle import Lifecycle, checked
-from ..runs.wiring import Parts
+from ..runs.control import Control
+from ..runs.lifecycle import Lifecycle
+from ..runs.requests import Requests, checked
+from ..runs.storage import Storage
 from ..settings import PREFIX
 from ..store.schedules import StoredSchedule
 from . import timing
@@ -33,8 +35,10 @@ def tick_columns(schedule: StoredSchedule, tick: float) -> dict[str, Any]:
 class Schedules:
     """Entries are JSON values, as `schedule --json` prints them."""
 
-    def __init__(self, parts: Parts, lifecycle: Lifecycle, clock: Callable[[], float] = time.time) -> None:
-        self._parts, self._lifecycle, self._clock = parts, lifecycle, clock
+    def __init__(
+        self, storage: Storage, requests: Requests, lifecycle: Lifecycle, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._storage, self._requests, self._lifecycle, self._clock = storage, requests, lifecycle, clock
 
     def add(
         self,
@@ -52,15 +56,15 @@ class Schedules:
         if name is not None and not _is_name(name):
             rule = f"up to {MAX_NAME_CHARACTERS} characters, no slash, and a letter or digit first"
             raise UsageError(f"{name[:200]!r} cannot name a schedule. A name has {rule}.")
-        request = self._lifecycle.request(objective, "run", self._parts.settings_for(objective, settings))
-        given = {key for key, value in {**self._parts.given.settings, **settings}.items() if value is not None}
+        request = self._requests.columns(objective, "run", self._requests.settings_for(objective, settings))
+        given = {key for key, value in {**self._requests.given, **settings}.items() if value is not None}
         request["settings"] = {
             key: value
             for key, value in request["settings"].items()
             if key in given or key in _IN_REPLAY_KEY or os.environ.get(PREFIX + key.upper())
         }
-        table = self._parts.schedules
-        with self._parts.database.writing():
+        table = self._storage.schedules
+        with self._storage.database.writing():
             stem = "-".join(slug(objective).split("-")[:4])
             names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
             name = name or next(free for free in names if not table.find(free))
@@ -68,42 +72,44 @@ class Schedules:
         return self.show(name)
 
     def show(self, name: str) -> dict[str, Any]:
-        schedule = self._parts.schedules.get(name)
+        schedule = self._storage.schedules.get(name)
         later = timing_of(schedule).after(max(schedule.due, self._clock())) if schedule.due else ()
-        return _entry(schedule, itertools.islice(later, 2), self._parts.schedules.last_runs(name))
+        return _entry(schedule, itertools.islice(later, 2), self._storage.schedules.last_runs(name))
 
     def list(self) -> builtins.list[dict[str, Any]]:
         """Oldest first, each with its next time only."""
-        last_runs = self._parts.schedules.last_runs()
-        return [_entry(schedule, (), last_runs) for schedule in self._parts.schedules.all()]
+        last_runs = self._storage.schedules.last_runs()
+        return [_entry(schedule, (), last_runs) for schedule in self._storage.schedules.all()]
 
     def pause(self, name: str) -> dict[str, Any]:
         """A run that is under way goes on."""
-        self._parts.schedules.update(name, paused="the user paused it", due=None)
+        self._storage.schedules.update(name, paused="the user paused it", due=None)
         return self.show(name)
 
     def resume(self, name: str) -> dict[str, Any]:
         """From its next tick on. Those of the pause are not made up."""
-        with self._parts.database.writing():
-            if (schedule := self._parts.schedules.get(name)).paused or schedule.failures:
+        with self._storage.database.writing():
+            if (schedule := self._storage.schedules.get(name)).paused or schedule.failures:
                 due = next(timing_of(schedule).after(self._clock()), None)
-                self._parts.schedules.update(name, paused="", failures=0, due=due)
+                self._storage.schedules.update(name, paused="", failures=0, due=due)
         return self.show(name)
 
     def remove(self, name: str) -> dict[str, Any]:
         """Its runs stay. One that has not begun is cancelled."""
-        runs = self._parts.runs
-        with self._parts.database.writing():
+        runs = self._storage.runs
+        with self._storage.database.writing():
             entry = self.show(name)
-            self._parts.schedules.remove(name)
+            self._storage.schedules.remove(name)
             for stored in runs.latest(1, ["queued"], schedule=name, epoch=0):
-                runs.take_over(stored.result.run, ["queued"], status="cancelled", reason="its schedule was removed")
+                self._storage.transitions.abandon(
+                    stored.result.run, ["queued"], "cancelled", "its schedule was removed"
+                )
         return entry
 
     def run(self, name: str, *, detach: bool = False) -> Result:
         """Run it once now, even if it is paused. Its ticks stay as they are."""
-        runs, schedule = self._parts.runs, self._parts.schedules.get(name)
-        self._lifecycle.account_for_dead()
+        runs, schedule = self._storage.runs, self._storage.schedules.get(name)
+        Control(self._storage).account_for_dead()
         columns = tick_columns(schedule, self._clock())
 
         def alone() -> None:
@@ -112,9 +118,9 @@ class Schedules:
                 raise UsageError(f"{name} has a run that is {other.result.status}. Wait for it, or `cancel {run}`.")
 
         if not detach:
-            settings = self._parts.settings_for(columns["objective"], columns["settings"])
+            settings = self._requests.settings_for(columns["objective"], columns["settings"])
             return self._lifecycle.start(columns, settings, alone)
-        with self._parts.database.writing():
+        with self._storage.database.writing():
             alone()
             return runs.get(runs.create(**columns)).result
 

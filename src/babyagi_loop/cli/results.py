@@ -30,7 +30,7 @@ def report(agent: "Agent", result: "Result", as_json: bool, detached: bool = Fal
     elif text := result.run if detached else result.answer:
         write(text.removesuffix("\n"), "bold")
     if result.status == "unconfirmed":
-        return int(bool(agent._parts.runs.get(result.run).settings.get("strict")))
+        return int(bool(agent._storage.runs.get(result.run).settings.get("strict")))
     return int(result.status != "done" and not left)
 
 

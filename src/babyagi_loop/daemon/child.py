@@ -13,7 +13,7 @@ from ..errors import Error
 from ..events import Event, Notice
 from ..runs.lifecycle import Lifecycle
 from ..runs.ownership import Busy
-from ..runs.wiring import Given, Parts
+from ..runs.wiring import Caller, Wiring
 from ..settings import load_settings
 
 
@@ -22,14 +22,14 @@ def main(channel: Connection) -> None:
     orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(channel, orders), daemon=True).start()
     signal.signal(signal.SIGTERM, _interrupt)
-    given = Given(lambda text: _show(Notice(text)), **orders.get())
+    caller = Caller(lambda text: _show(Notice(text)), **orders.get())
     try:
-        parts = Parts(load_settings(**given.settings), given)
+        wiring = Wiring(load_settings(**caller.settings), caller)
     except Error as error:
         orders.get()
         return channel.send((str(error), False))
-    with closing(parts):
-        lifecycle = Lifecycle(parts, _show)
+    with closing(wiring):
+        lifecycle = Lifecycle(wiring, _show)
         while True:
             try:
                 result = lifecycle.serve(orders.get())

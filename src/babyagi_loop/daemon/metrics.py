@@ -10,22 +10,22 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from ..records import Status
-from ..runs.wiring import Parts
+from ..runs.storage import Storage
 
 
-def render(parts: Parts, deaths: int) -> bytes:
+def render(storage: Storage, deaths: int) -> bytes:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    registry.register(_Figures(parts, deaths))
+    registry.register(_Figures(storage, deaths))
     return generate_latest(registry)
 
 
 class _Figures(Collector):
-    def __init__(self, parts: Parts, deaths: int) -> None:
-        self._parts, self._deaths = parts, deaths
+    def __init__(self, storage: Storage, deaths: int) -> None:
+        self._storage, self._deaths = storage, deaths
 
     def collect(self) -> Iterator[Metric]:
-        runs, schedules, now = self._parts.runs, self._parts.schedules.all(), time.time()
+        runs, schedules, now = self._storage.runs, self._storage.schedules.all(), time.time()
         yield _gauge("runs", "Stored runs.", "status", runs.counts(), get_args(Status))
         age = now - (runs.first_started("queued") or now)
         yield GaugeMetricFamily("babyagi_oldest_queued_seconds", "The age of the oldest queued run.", age)
@@ -33,7 +33,7 @@ class _Figures(Collector):
         yield _gauge("schedules", "Schedules.", "status", statuses, ("active", "paused", "finished"))
         failures = {schedule.name: schedule.failures for schedule in schedules}
         yield _gauge("schedule_failures", "Each schedule's failures in a row.", "schedule", failures, failures)
-        kinds = Counter(worker["kind"] for worker in self._parts.workers.live())
+        kinds = Counter(worker["kind"] for worker in self._storage.workers.live())
         yield _gauge("workers", "Live daemons and workers.", "kind", kinds, ("daemon", "worker"))
         yield CounterMetricFamily("babyagi_child_deaths", "This daemon's children that died in a run.", self._deaths)
 

@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from ..errors import UsageError
 from ..memory.shared_shelf import SharedShelf
 from ..runs import sharing
-from ..runs.lifecycle import Lifecycle
+from ..runs.control import Control
 from ..runs.places import SHARED, workspace_at
-from ..runs.wiring import Given, Parts
+from ..runs.storage import Storage, open_postgres
 from ..settings import SHIPPED, Settings, load_settings
 from ..store import schema
 from ..store.database import Database
@@ -30,13 +30,13 @@ def copy_to_postgres(address: str | None, notify: Callable[[str], None]) -> dict
         raise UsageError("Name the database to copy to, or set BABYAGI_DATABASE_URL.")
     if not (settings.state / "state.db").exists():
         raise UsageError(f"{settings.home} has no state to copy. BABYAGI_HOME names the home.")
-    parts = Parts(settings.model_copy(update={"database_url": None}), Given(notify))
-    with sole_daemon(settings), closing(parts), closing(parts.open_postgres(address)) as target:
-        Lifecycle(parts, lambda event: None).account_for_dead()
+    storage = Storage(settings.model_copy(update={"database_url": None}), notify)
+    with sole_daemon(settings), closing(storage), closing(open_postgres(address, settings, notify)) as target:
+        Control(storage).account_for_dead()
         # Writing, so that no run can begin meanwhile.
-        with parts.database.writing() as source, target.writing() as copy:
+        with storage.database.writing() as source, target.writing() as copy:
             target.allow_pauses(copy)
-            for stored in parts.runs.latest(1, ["running"]):
+            for stored in storage.runs.latest(1, ["running"]):
                 raise UsageError(f"{stored.result.run} is running. Let it end, or cancel it, and copy then.")
             if any(_count(copy, table) for table in _COPIED):
                 raise UsageError(f"The database {target.name} is in use. Copy to an empty one.")

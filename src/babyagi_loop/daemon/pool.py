@@ -4,14 +4,18 @@ import logging
 import socket
 import time
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
+from typing import Any
 
-from ..runs.lifecycle import MAX_RESUMES, Lifecycle
+from ..runs.control import MAX_RESUMES, Control
 from ..runs.places import is_visible
-from ..runs.wiring import Parts
+from ..runs.storage import Storage
+from ..settings import Settings
 from ..store.backlog import Backlog, Job, Lane
+from ..store.database import Database
 from .children import Child
 from .logs import Trouble
 
@@ -27,9 +31,14 @@ GRACE_SECONDS = 3600
 
 
 class Pool:
-    def __init__(self, parts: Parts, kind: str) -> None:
-        self._parts, self._kind, self._started = parts, kind, time.time()
-        self._lifecycle, self._backlog = Lifecycle(parts, lambda event: None), _backlog(parts)
+    """`given` are the settings that were passed as arguments, and `index` names a worker's own index."""
+
+    def __init__(
+        self, storage: Storage, settings: Settings, kind: str, given: Mapping[str, Any], index: str = ""
+    ) -> None:
+        self._storage, self._settings, self._kind, self._started = storage, settings, kind, time.time()
+        self._control, self._backlog = Control(storage), _backlog(storage.database, settings.worker_timeout)
+        self._child_set_up = {"settings": {**given, "home": settings.home}, "index": index}
         self._children: list[Child] = []
         self._alarm, self._bell = socket.socketpair()
         self._bell.setblocking(False)
@@ -63,19 +72,19 @@ class Pool:
                 self._listen()
         with trouble, self._alarm, self._bell:
             self._backlog.leave()
-            self._parts.workers.leave()
+            self._storage.workers.leave()
 
     def _in_hand(self) -> list[Job]:
         return [child.job for child in self._children if child.job]
 
     def beat(self) -> None:
-        self._lifecycle.account_for_dead()
+        self._control.account_for_dead()
         self._backlog.beat()
-        self._parts.workers.beat(self._kind, self._started, [job.run for job in self._in_hand()])
-        self._next_beat = time.monotonic() + self._parts.settings.worker_timeout / 4
+        self._storage.workers.beat(self._kind, self._started, [job.run for job in self._in_hand()])
+        self._next_beat = time.monotonic() + self._settings.worker_timeout / 4
         for child in self._children:
             # One that has lost its run finds that out by itself, unless it is frozen or stuck in native code.
-            if child.job and (self._parts.runs.epoch(child.job.run) or 0) > child.epoch + 1:
+            if child.job and (self._storage.runs.epoch(child.job.run) or 0) > child.epoch + 1:
                 child.deadline = min(child.deadline, self._next_beat)
 
     def _hand_out(self) -> None:
@@ -83,24 +92,23 @@ class Pool:
         # A child that is ending may still hold a model, and memory may not do for two.
         leaving = any(child.is_ending and child.lane == "model" for child in self._children)
         room: dict[Lane, int] = {
-            "replay": self._parts.settings.parallel_replays - busy["replay"],
+            "replay": self._settings.parallel_replays - busy["replay"],
             "model": 0 if leaving else 1 - busy["model"],
         }
         for job in self._backlog.take(room, self._in_hand()):
             self._start(job)
 
     def _start(self, job: Job) -> None:
-        found = self._parts.runs.latest(1, ["queued"], id=job.run)
+        found = self._storage.runs.latest(1, ["queued"], id=job.run)
         if not (stored := next(iter(found), None)):
             return self.wake()
         if (stored.resumes or 0) > MAX_RESUMES:
             log.error("%s is given up, as its process keeps dying.", job.run)
-            return self._lifecycle.give_up(job.run)
+            return self._control.give_up(job.run)
         idle = (child for child in self._children if child.lane == job.lane and not (child.job or child.is_ending))
         if not (child := next(idle, None)):
-            given = {**self._parts.given.settings, "home": self._parts.settings.home}
-            self._children.append(child := Child(job.lane, {"settings": given, "index": self._parts.given.index}))
-        child.give(job, stored.epoch, stored.settings.get("timeout", self._parts.settings.timeout) + GRACE_SECONDS)
+            self._children.append(child := Child(job.lane, self._child_set_up))
+        child.give(job, stored.epoch, stored.settings.get("timeout", self._settings.timeout) + GRACE_SECONDS)
         self._next_beat = min(self._next_beat, time.monotonic() + POLL_SECONDS)
 
     def _listen(self) -> None:
@@ -123,8 +131,8 @@ class Pool:
             if job and not self.is_stopping:
                 self.deaths += 1
                 log.warning("The process that worked on %s died: %s.", job.run, ending)
-                self._parts.runs.count_death(job.run, child.epoch)
-            return self._lifecycle.account_for_dead()
+                self._storage.transitions.count_death(job.run, child.epoch)
+            return self._control.account_for_dead()
         now = time.monotonic()
         if job and outcome:
             log.log(logging.INFO if is_well else logging.ERROR, "%s: %s", job.run, outcome)
@@ -134,14 +142,14 @@ class Pool:
             return
         if not is_well or child.served >= RUNS_PER_CHILD:
             return child.end()
-        idle = self._parts.settings.model_idle_seconds
+        idle = self._settings.model_idle_seconds
         child.deadline = now + (idle if child.lane == "model" else REPLAY_IDLE_SECONDS)
         self._next_beat = min(self._next_beat, now + POLL_SECONDS)
 
 
-def _backlog(parts: Parts) -> Backlog:
-    if not parts.database.shared:
-        return Backlog(parts.database)
+def _backlog(database: Database, timeout: float) -> Backlog:
+    if not database.shared:
+        return Backlog(database)
     from ..store.shared_backlog import SharedBacklog
 
-    return SharedBacklog(parts.database, parts.settings.worker_timeout, lambda root: is_visible(Path(root)))
+    return SharedBacklog(database, timeout, lambda root: is_visible(Path(root)))

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..runs.places import SHARED
-from ..runs.wiring import Parts
+from ..settings import Settings
+from ..store.database import Database
 from ..store.retention import BATCH, Retention
 from ..workspace import disk
 
@@ -17,8 +18,8 @@ _SETTLED_SECONDS = 600
 """A run's folder is made a moment before its row."""
 
 
-def prune(parts: Parts, now: float, is_stopping: Callable[[], bool] = lambda: False) -> None:
-    retention, settings = Retention(parts.database), parts.settings
+def prune(database: Database, settings: Settings, now: float, is_stopping: Callable[[], bool] = lambda: False) -> None:
+    retention = Retention(database)
     old, deleted = retention.outlived(now - settings.keep_days * DAY, settings.keep_ticks), 0
     for start in range(0, len(old), BATCH):
         if is_stopping():
@@ -26,14 +27,14 @@ def prune(parts: Parts, now: float, is_stopping: Callable[[], bool] = lambda: Fa
         deleted += retention.delete(old[start : start + BATCH])
     if deleted:
         log.info("Pruned old runs: %d.", deleted)
-    sweep(parts, now)
+    sweep(database, settings, now)
 
 
-def sweep(parts: Parts, now: float) -> None:
-    """Of the folders that this machine sees."""
-    retention, settings = Retention(parts.database), parts.settings
+def sweep(database: Database, settings: Settings, now: float) -> None:
+    """Removes the folders that no run needs, as far as this machine sees them."""
+    retention = Retention(database)
     shared = [Path(root, SHARED) for root in retention.shared_workspaces()]
-    for place in shared if parts.database.shared else [settings.state]:
+    for place in shared if database.shared else [settings.state]:
         _sweep(retention, place.glob("runs/r-*"), now, settings.undo_days * DAY)
     # What a killed attempt left on this machine's own disk.
     _sweep(retention, settings.state.glob("workspaces/*/stages/r-*"), now, 0)

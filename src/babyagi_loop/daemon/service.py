@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 
 from ..api.agent import Agent
 from ..errors import UsageError
-from ..runs.lifecycle import Lifecycle
-from ..runs.wiring import Given, Parts
+from ..runs.control import Control
+from ..runs.storage import Storage
 from ..settings import Settings, load_settings
 from ..store.outbox import Outbox
 from ..web import serve
@@ -37,18 +37,18 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
     settings = load_settings(**given)
     with ExitStack() as stack:
         stack.enter_context(sole_daemon(settings))
-        parts = stack.enter_context(closing(Parts(settings, Given(log.info, settings=given))))
+        storage = stack.enter_context(closing(Storage(settings, log.info)))
         keep_log(settings.state / "logs" / "daemon.log")
-        courier = Courier(settings.notify, Outbox(parts.database), time.time) if settings.notify else None
+        courier = Courier(settings.notify, Outbox(storage.database), time.time) if settings.notify else None
         if courier:
             courier.check()
-        pool, ticker, timers = Pool(parts, "daemon"), Ticker(parts, time.time), _Timers()
+        pool, ticker, timers = Pool(storage, settings, "daemon", given), Ticker(storage, settings, time.time), _Timers()
         _stop_on_signals(pool)
         link = stack.enter_context(
-            serve(stack.enter_context(Agent(**given)), settings.port, lambda: metrics.render(parts, pool.deaths))
+            serve(stack.enter_context(Agent(**given)), settings.port, lambda: metrics.render(storage, pool.deaths))
         )
-        Lifecycle(parts, lambda event: None).account_for_dead()
-        parts.runs.adopt_orphans()
+        Control(storage).account_for_dead()
+        storage.transitions.adopt_orphans()
 
         def tick() -> None:
             if ticker.step():
@@ -56,7 +56,7 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
 
         def look() -> None:
             tick()
-            if (due := parts.schedules.next_due(now := time.time())) and due < now + 2 * LOOK_SECONDS:
+            if (due := storage.schedules.next_due(now := time.time())) and due < now + 2 * LOOK_SECONDS:
                 timers.at(due, tick)
 
         def deliver() -> None:
@@ -64,7 +64,9 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
                 continue
 
         timers.every(LOOK_SECONDS, look)
-        timers.every(PRUNE_SECONDS, lambda: pruning.prune(parts, time.time(), lambda: pool.is_stopping))
+        timers.every(
+            PRUNE_SECONDS, lambda: pruning.prune(storage.database, settings, time.time(), lambda: pool.is_stopping)
+        )
         if courier:
             timers.every(LOOK_SECONDS, deliver)
         pool.beat()
@@ -77,13 +79,13 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
 
 def run_worker(given: dict[str, Any]) -> None:
     settings = load_settings(**given)
-    with _free_place(settings) as name, closing(Parts(settings, Given(log.info, settings=given, index=name))) as parts:
+    with _free_place(settings) as name, closing(Storage(settings, log.info)) as storage:
         keep_log(settings.state / "logs" / f"{name}.log")
-        pool, timers = Pool(parts, "worker"), _Timers()
+        pool, timers = Pool(storage, settings, "worker", given, name), _Timers()
         _stop_on_signals(pool)
-        timers.every(PRUNE_SECONDS, lambda: pruning.sweep(parts, time.time()))
+        timers.every(PRUNE_SECONDS, lambda: pruning.sweep(storage.database, settings, time.time()))
         pool.beat()
-        log.info("A worker has started, on the database %s.", parts.database.name)
+        log.info("A worker has started, on the database %s.", storage.database.name)
         with timers.running():
             pool.serve()
         log.info("The worker has stopped.")

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 from ..api.schedules import tick_columns, timing_of
 from ..errors import UsageError
-from ..runs.wiring import Parts
+from ..runs.storage import Storage
+from ..settings import Settings
 from ..store.outbox import Outbox
-from ..store.runs import INTERRUPTED, StoredRun
+from ..store.runs import StoredRun
 from ..store.schedules import StoredSchedule
 from . import notices
 
@@ -19,12 +20,12 @@ _BATCH = 100
 
 
 class Ticker:
-    def __init__(self, parts: Parts, clock: Callable[[], float]) -> None:
-        self._parts, self._clock, self._outbox = parts, clock, Outbox(parts.database)
+    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
+        self._storage, self._settings, self._clock, self._outbox = storage, settings, clock, Outbox(storage.database)
 
     def step(self) -> int:
         """Returns how many runs it has queued. Any number of daemons may step at once."""
-        database, runs, table = self._parts.database, self._parts.runs, self._parts.schedules
+        database, runs, table = self._storage.database, self._storage.runs, self._storage.schedules
         while runs.with_news(1):
             with database.writing():
                 for stored in runs.with_news(_BATCH):
@@ -43,26 +44,26 @@ class Ticker:
         except (UsageError, LookupError) as error:
             self._pause(schedule, f"its times cannot be worked out: {error}")
             return False
-        self._parts.schedules.update(schedule.name, due=due)
-        log.info("%s: queued %s", schedule.name, self._parts.runs.create(**columns))
+        self._storage.schedules.update(schedule.name, due=due)
+        log.info("%s: queued %s", schedule.name, self._storage.runs.create(**columns))
         return True
 
     def _note(self, stored: StoredRun) -> None:
-        parts, result = self._parts, stored.result
-        parts.runs.write(result.run, stored.epoch, news=False)
-        if result.status == "cancelled" or result.reason == INTERRUPTED:
+        storage, result = self._storage, stored.result
+        storage.transitions.noticed(stored)
+        if result.status == "cancelled" or stored.interrupted:
             return
-        schedule = parts.schedules.find(result.schedule) if result.schedule else None
+        schedule = storage.schedules.find(result.schedule) if result.schedule else None
         failed, failures = notices.has_failed(stored), schedule.failures if schedule else 0
         if schedule and result.status != "waiting":
-            parts.schedules.update(schedule.name, failures=failures + 1 if failed else 0)
+            storage.schedules.update(schedule.name, failures=failures + 1 if failed else 0)
         if schedule and failed and schedule.due:
-            if failures + 1 >= stored.settings.get("pause_after_failures", parts.settings.pause_after_failures):
+            if failures + 1 >= stored.settings.get("pause_after_failures", self._settings.pause_after_failures):
                 last = f"{result.run}: {result.reason}"
                 return self._pause(schedule, f"its failures in a row came to {failures + 1}. The last was {last}")
             self._back_off(schedule, failures + 1)
-        occasions = stored.settings.get("notify_on", parts.settings.notify_on)
-        if parts.settings.notify and notices.is_wanted(stored, occasions, failures, parts.runs.previous_tick):
+        occasions = stored.settings.get("notify_on", self._settings.notify_on)
+        if self._settings.notify and notices.is_wanted(stored, occasions, failures, storage.runs.previous_tick):
             self._outbox.add(*notices.about(stored))
 
     def _back_off(self, schedule: StoredSchedule, failures: int) -> None:
@@ -70,10 +71,10 @@ class Ticker:
         now = self._clock()
         coming = itertools.islice(timing_of(schedule).after(now), 2 ** min(failures - 1, 12))
         if len(soon := list(itertools.takewhile(lambda tick: tick <= now + MAX_BACK_OFF_SECONDS, coming))) > 1:
-            self._parts.schedules.update(schedule.name, due=soon[-1])
+            self._storage.schedules.update(schedule.name, due=soon[-1])
 
     def _pause(self, schedule: StoredSchedule, reason: str) -> None:
-        self._parts.schedules.update(schedule.name, paused=reason, due=None)
+        self._storage.schedules.update(schedule.name, paused=reason, due=None)
         log.warning("%s is paused: %s", schedule.name, reason)
-        if self._parts.settings.notify:
+        if self._settings.notify:
             self._outbox.add(*notices.about_pause(schedule, reason))

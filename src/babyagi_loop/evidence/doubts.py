@@ -10,13 +10,13 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from .. import wording
 from ..config import Cue
 from ..files.content import is_blank
 from ..files.shape import Shape
 from ..files.survey import describe
-from ..memory.oneshots import OneShot
 from ..programs import analysis
 from ..programs.trials import Trial
 from ..wording.brief import Brief
@@ -37,7 +37,18 @@ _WANTS_SEVERAL = re.compile(
 )
 
 
-def doubts(brief: Brief, trial: Trial, examples: Sequence[OneShot], cues: Sequence[Cue]) -> list[Fault]:
+class Example(Protocol):
+    """A one-shot that the model was shown."""
+
+    @property
+    def origin(self) -> str: ...
+    @property
+    def task(self) -> str: ...
+    @property
+    def code(self) -> str: ...
+
+
+def doubts(brief: Brief, trial: Trial, examples: Sequence[Example], cues: Sequence[Cue]) -> list[Fault]:
     reading = analysis.read(trial.code)
     cues = [cue for cue in cues if cue.with_tools == bool(trial.calls)]
     return [
@@ -110,14 +121,14 @@ def _off_by_one(brief: Brief, reading: analysis.Reading) -> Iterator[Fault]:
             yield Fault("count", count)
 
 
-def _put_in(brief: Brief, trial: Trial, reading: analysis.Reading, examples: Sequence[OneShot]) -> Iterator[Fault]:
+def _put_in(brief: Brief, trial: Trial, reading: analysis.Reading, examples: Sequence[Example]) -> Iterator[Fault]:
     """What the program uses and the task does not say."""
     if value := data_literal(brief, reading):
         yield Fault("from-data", value)
     for field in dict.fromkeys(field for shape in brief.shapes for field in shape.ids):
         if re.search(rf"\[{re.escape(repr(field))}\]\.(?:sum|mean)\(", reading.text):
             yield Fault("id", field)
-    known = " ".join([brief.task, brief.preview, *(str(call.result)[:200] for call in trial.calls[:3])])
+    known = " ".join([brief.task, *brief.facts.words, *(str(call.result)[:200] for call in trial.calls[:3])])
     for example in (example for example in examples if example.origin != "user"):
         copied = analysis.read(example.code)
         for text in set(copied.strings) & set(reading.strings):

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..active.run import ActiveRun
-from ..agents.prompting import clip
+from ..active.context import RunContext
+from ..active.log import Emit
+from ..active.progress import Progress
 from ..config import Configuration
 from ..events import Attempted
-from ..memory.oneshots import OneShot
+from ..models.fitting import clip
 from ..programs.runner import Runner
 from ..programs.trials import Trial
 from ..records import Task
+from ..sandbox import Outcome
 from ..wording import research
 from ..wording.brief import Brief
 from . import hints
 from .agreement import Candidate
 from .answers import fingerprint, tidy
-from .doubts import doubts
+from .doubts import Example, doubts
 from .refutation import Fault, refute
 from .user_check import run_check
 
@@ -24,7 +26,9 @@ from .user_check import run_check
 class Judge:
     def __init__(
         self,
-        run: ActiveRun,
+        run: RunContext,
+        progress: Progress,
+        emit: Emit,
         config: Configuration,
         runner: Runner,
         task: Task,
@@ -34,24 +38,28 @@ class Judge:
     ) -> None:
         self._run, self._config, self._runner, self._task = run, config, runner, task
         self._brief, self._tools, self.checking = brief, tools, checking
-        self._reported = 0
+        self._progress, self._emit, self._reported = progress, emit, 0
 
-    def judge(self, draft: int, code: str, examples: Sequence[OneShot]) -> Candidate:
-        run, brief, settings = self._run, self._brief, self._config.execution
-        trial = self._runner.attempt(code, self._task, run.view, run.results, run.state)
+    def judge(self, draft: int, code: str, examples: Sequence[Example]) -> Candidate:
+        progress, brief, settings = self._progress, self._brief, self._config.execution
+        trial = self._runner.attempt(code, self._task, progress.view, progress.results, progress.state)
         answer = tidy(trial.outcome.output)
         refuted = hints.diagnose(trial) if trial.outcome.error else None
         if not refuted and settings.checks:
             refuted = self._refute(trial)
         if not refuted and self.checking:
-            refuted = run_check(run, self._runner, trial.view, answer)
+            refuted = run_check(self._run.settings.check, self._runner, trial.view, answer)
         if refuted:
             return Candidate(draft, trial, answer, refuted)
         found = doubts(brief, trial, examples, settings.cues) if settings.checks else []
         return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial))
 
+    def without_program(self, draft: int, fault: Fault) -> Candidate:
+        """Returns the candidate for a reply that held no program."""
+        return Candidate(draft, Trial("", Outcome(""), self._progress.view), "", fault)
+
     def hint(self, fault: Fault) -> str:
-        return hints.explain(self._config, fault, self._brief, self._run.view)
+        return hints.explain(self._config, fault, self._brief, self._progress.view)
 
     def why(self, candidate: Candidate) -> str:
         if error := candidate.trial.outcome.error:
@@ -72,10 +80,9 @@ class Judge:
             refuted=self.why(candidate),
             doubts=[self.hint(doubt) for doubt in candidate.doubts],
         )
-        self._run.record(attempt)
+        self._emit(attempt)
 
     def _refute(self, trial: Trial) -> Fault | None:
-        run = self._run
         # What an effect did is its result, so it need print nothing.
         acted = trial.is_final or trial.used("remember", "add_task")
         brief = replace(self._brief, wants_answer=False) if acted else self._brief
@@ -83,6 +90,8 @@ class Judge:
             return fault
         if research.URL.search(brief.task) and self._tools and not trial.calls:
             return Fault("uncalled", self._tools[0])
-        if research.is_write_up(run.objective, self._task) and (url := research.unread_citation(trial, run.results)):
+        if research.is_write_up(self._run.objective, self._task) and (
+            url := research.unread_citation(trial, self._progress.results)
+        ):
             return Fault("uncited", url)
         return None

@@ -1,6 +1,5 @@
 """The user's `--check`. It may run files that the model wrote, so it runs in the sandbox too."""
 
-from ..active.run import ActiveRun
 from ..programs.runner import Runner
 from ..workspace import View
 from .refutation import Fault
@@ -13,9 +12,11 @@ sys.exit(subprocess.run({command!r}, shell=True, input=answer + "\\n", text=True
 """
 
 
-def run_check(run: ActiveRun, runner: Runner, view: View, answer: str) -> Fault | None:
-    """None if it passes. Whatever the check changes is thrown away."""
-    outcome = runner.execute(_RUNNER.format(command=run.settings.check, answer=answer), view).outcome
+def run_check(command: str | None, runner: Runner, view: View, answer: str) -> Fault | None:
+    """Returns None if it passes, or if there is no check. Whatever the check changes is thrown away."""
+    if not command:
+        return None
+    outcome = runner.execute(_RUNNER.format(command=command, answer=answer), view).outcome
     if not outcome.error:
         return None
     return Fault("check", outcome.output.strip()[-400:] or outcome.error.splitlines()[-1])

@@ -122,13 +122,12 @@ def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
 
 
 def masked_task(shot: OneShot) -> str:
-    named = wording.mentions(shot.task, lambda name: f"\n{name.rstrip('/')}:" in f"\n{shot.files}")
-    fields = re.findall(r'(\w+) ?\(|"(\w+)":', shot.files)
-    return mask(shot.task, [mention.text for mention in named], map("".join, fields), values_of(shot), shot.files)
+    named = wording.mentions(shot.task, lambda name: name.rstrip("/") in shot.facts.paths)
+    return mask(shot.task, [mention.text for mention in named], shot.facts.columns, values_of(shot), shot.facts.records)
 
 
 def values_of(shot: OneShot) -> list[str]:
-    """The data's values that a program picks rows by: those that it compares with, and those that its preview lists."""
-    reading, listed = analysis.read(shot.code), " ".join(re.findall(r"\(text: ([^)]*)\)", shot.files))
+    """Returns the values that a program picks rows by: those that it compares with, and those of its data."""
+    reading, listed = analysis.read(shot.code), " ".join(shot.facts.values)
     compared = re.findall(r"(?:[=!]=|\b(?:WHERE|AND) \S+ =) '([^']+)'", reading.text) if shot.files else []
     return [*compared, *(text for text in reading.strings if wording.says(listed, text))]

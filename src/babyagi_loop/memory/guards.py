@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from .. import wording
@@ -17,6 +18,7 @@ from ..wording.brief import Brief, members_of
 from ..workspace import View
 
 SAMPLED_MEMBERS = 200
+STORED_COLUMNS = 100
 _RELATIVE_DATE = re.compile(r"\b(?:today|yesterday|tomorrow|(?:this|last|next|current) (?:week|month|year))", re.I)
 
 
@@ -33,7 +35,9 @@ def program_of(brief: Brief, trial: Trial, before: View, earlier: Sequence[Task]
     guards |= {path: _signatures(before, [path]) for path in sorted(read & named - set(brief.outputs))}
     tools = sorted({call.tool for call in trial.calls} | (analysis.unknown_names(trial.code) & IN_SANDBOX.keys()))
     stale = _staleness(brief, trial, earlier, today)
-    return Program(trial.code, brief.preview, guards, stale, tools, brief.task if brief.follow_up else "")
+    used = [value for value in brief.categories if wording.says(trial.code, value)]
+    inputs = replace(brief.facts, columns=brief.fields[:STORED_COLUMNS], values=used).stored()
+    return Program(trial.code, brief.preview, guards, stale, tools, brief.task if brief.follow_up else "", inputs)
 
 
 def breach(program: Program, view: View) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
+from ..programs.fences import unindented
 from . import oneshots
 from .oneshots import OneShot
 from .shelf import scan
@@ -101,7 +102,7 @@ def _from_json(value: Any) -> OneShot:
     if not (isinstance(task, str) and task.strip() and isinstance(code, str)):
         raise ValueError('it needs a "task" and a "code", both text')
     prose = "\n".join(str(text).strip() for key in _PROSE if (text := fields.pop(key, None)))
-    code = _with_call(oneshots.program(code.replace("\r\n", "\n")))
+    code = _with_call(unindented(code.replace("\r\n", "\n")))
     return oneshots.with_front_matter(OneShot("", task, code, prose), fields)
 
 

@@ -4,22 +4,23 @@ import ast
 import hashlib
 import itertools
 import re
-import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
+
+from ..programs.fences import MARKDOWN, python_block, unindented
+from ..wording.facts import FileFacts
 
 MAX_BYTES = 200_000
 MAX_INNER_FENCES = 100
 _TOO_LARGE = f"it is larger than {MAX_BYTES // 1000} kB"
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*\n", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^#[^\S\n]+(\S.*)$", re.MULTILINE)
-_FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*(?:python3?|py)[ \t]*\n", re.IGNORECASE | re.MULTILINE)
 
 Origin = Literal["starter", "learned", "user"]
 
@@ -45,6 +46,10 @@ class OneShot:
         folder, slash, _ = self.name.partition("/")
         return folder if slash and folder in ("starter", "learned") else "user"  # type: ignore[return-value]
 
+    @cached_property
+    def facts(self) -> FileFacts:
+        return FileFacts.of_one_shot(self.other.get("inputs"), self.files)
+
     @property
     def seal(self) -> str:
         return hashlib.sha256(self.code.strip().encode(errors="replace")).hexdigest()[:16]
@@ -54,7 +59,7 @@ class OneShot:
         fields = {**self.other, **{name: value for name, value in known if value}}
         front = f"---\n{yaml.dump(fields, Dumper=_Dumper, allow_unicode=True)}---\n" if fields else ""
         # A block in the prose must not pass for the program.
-        prose = _FENCE.sub(r" \g<0>", f"{self.prose}\n".replace("\r", "")).rstrip()
+        prose = MARKDOWN.opening.sub(r" \g<0>", f"{self.prose}\n".replace("\r", "")).rstrip()
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", self.code)))
         parts = [f"# {' '.join(self.task.split())}", prose, f"{fence}python\n{self.code.strip()}\n{fence}\n"]
         return front + "\n\n".join(filter(None, parts))
@@ -76,20 +81,22 @@ def parse(name: str, text: str) -> OneShot:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError("its front matter is not valid YAML") from error
     body = text[front.end() :] if front else text
-    if not (fence := _FENCE.search(body)):
+    blocks = python_block(body, MARKDOWN)
+    if not (first := next(blocks, None)):
         raise ValueError("it has no ```python block")
-    if not (heading := _HEADING.search(body, 0, fence.start())):
+    if not (heading := _HEADING.search(body, 0, first.start)):
         raise ValueError("it has no `# heading` with the task above the program")
     # The first closing fence with a whole program before it: an earlier one lies inside a string.
     problem = ValueError("its ```python block is not closed")
-    ends = re.compile(rf"^{fence[1]}[ \t]*$", re.MULTILINE).finditer(body, fence.end())
-    for end in itertools.islice(ends, MAX_INNER_FENCES + 1):
+    for block in itertools.chain([first], itertools.islice(blocks, MAX_INNER_FENCES)):
+        if not block.closed:
+            break
         try:
-            tree(code := program(body[fence.end() : end.start()]))
+            tree(code := unindented(block.code))
         except ValueError as error:
             problem = error
             continue
-        prose = f"{body[heading.end() : fence.start()].strip()}\n{body[end.end() :].strip()}".strip()
+        prose = f"{body[heading.end() : block.start].strip()}\n{body[block.end :].strip()}".strip()
         return with_front_matter(OneShot(name, heading[1].strip(), code, prose), fields)
     raise problem
 
@@ -108,11 +115,6 @@ def with_front_matter(shot: OneShot, fields: object) -> OneShot:
 
     other = {key: value for key, value in fields.items() if key not in ("files", "tools", "lacks")}
     return replace(shot, files=files.strip(), tools=names("tools"), lacks=names("lacks"), other=other)
-
-
-def program(code: str) -> str:
-    """Without the margin of code that was pasted from inside a class or a list."""
-    return (textwrap.dedent(code) if code.lstrip("\n")[:1].isspace() else code).strip()
 
 
 def tree(code: str) -> ast.Module:

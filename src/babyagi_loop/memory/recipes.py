@@ -98,4 +98,5 @@ class RecipeBook:
 
 def _one_shot(key: str, task: str, program: Program) -> OneShot:
     name = f"learned/{slug(task)}-{hashlib.sha256(f'{key}{task}'.encode(errors='replace')).hexdigest()[:6]}"
-    return OneShot(name, program.asked or task, program.code, files=program.preview, tools=program.tools)
+    other = {"inputs": program.inputs} if program.inputs else {}
+    return OneShot(name, program.asked or task, program.code, files=program.preview, tools=program.tools, other=other)

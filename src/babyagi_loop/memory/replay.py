@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..active.run import ActiveRun, Solution
-from ..agents.execution import accepted
-from ..agents.prompting import clip
+from ..active.context import RunContext
+from ..active.log import Emit
+from ..active.progress import Progress, Solution
 from ..events import Attempted, Notice
 from ..evidence.answers import tidy
 from ..evidence.refutation import refute
 from ..evidence.user_check import run_check
+from ..models.fitting import clip
 from ..programs.runner import Runner
-from ..programs.trials import Trial
+from ..programs.trials import Trial, accepted
 from ..records import Program, Task, TaskStatus
 from ..wording.brief import Brief, prepare
+from ..workspace import View
 from . import guards
 from .recipes import RecipeBook
 
@@ -31,19 +33,16 @@ class _Stored:
     reason: str
 
 
-def replay(run: ActiveRun, runner: Runner, book: RecipeBook) -> bool:
-    """Whether stored programs have settled the run."""
+def replay(run: RunContext, progress: Progress, runner: Runner, book: RecipeBook, emit: Emit) -> None:
+    """Settles the run with stored programs, if some apply."""
     for stored in _candidates(run, book):
-        played = _play(run, runner, stored)
+        played = _play(run, progress, runner, stored, emit)
         if not isinstance(played, str):
-            run.finish(*played, replayed=True)
-            run.replayed = True
-            return True
-        run.record(Notice(f"{stored.name} does not apply: {played}."))
-    return False
+            return progress.finish(*played, replayed=True)
+        emit(Notice(f"{stored.name} does not apply: {played}."))
 
 
-def _candidates(run: ActiveRun, book: RecipeBook) -> Iterator[_Stored]:
+def _candidates(run: RunContext, book: RecipeBook) -> Iterator[_Stored]:
     if run.settings.fresh or run.settings.no_memory or run.settings.use or run.script is not None:
         return
     for recipe in book.live(run.replay_key):
@@ -57,9 +56,9 @@ def _candidates(run: ActiveRun, book: RecipeBook) -> Iterator[_Stored]:
             yield _Stored("The schedule's last program", steps, "unconfirmed", UNCONFIRMED)
 
 
-def _play(run: ActiveRun, runner: Runner, stored: _Stored) -> list[Solution] | str:
+def _play(run: RunContext, progress: Progress, runner: Runner, stored: _Stored, emit: Emit) -> list[Solution] | str:
     """The solutions of all the steps, or why the model should try instead."""
-    view, state = run.view, run.state
+    view, state = progress.view, progress.state
     solutions: list[Solution] = []
     final = False
     for number, text, program in stored.steps:
@@ -70,17 +69,17 @@ def _play(run: ActiveRun, runner: Runner, stored: _Stored) -> list[Solution] | s
             problem, final = _problem(brief, trial), final or trial.is_final
             outcome = trial.outcome
             shown = trial.code, clip(outcome.output, 4000), outcome.error or "", [*trial.changed_files]
-            run.record(Attempted(number, 1, "replay", *shown, problem, []))
+            emit(Attempted(number, 1, "replay", *shown, problem, []))
         if problem and not solutions and not final and _has_no_input(brief):
             return [Solution(replace(task, reason=NOTHING_NEW, checked=True), view)]
         if problem:
-            return _failed(run, task, problem) if final else problem
+            return _failed(progress.view, task, problem) if final else problem
         if trial.code != program.code:
             task = replace(task, status="unconfirmed", reason=EDITED, program=replace(program, code=trial.code))
         solutions.append(accepted(replace(task, answer=tidy(outcome.output)), trial))
         view, state = trial.view, state if outcome.state is None else outcome.state
-    if run.settings.check and run_check(run, runner, view, solutions[-1].task.answer):
-        return _failed(run, task, "the check fails") if final else "the check fails"
+    if run_check(run.settings.check, runner, view, solutions[-1].task.answer):
+        return _failed(progress.view, task, "the check fails") if final else "the check fails"
     return [replace(one, task=replace(one.task, checked=bool(run.settings.check))) for one in solutions]
 
 
@@ -100,6 +99,6 @@ def _has_no_input(brief: Brief) -> bool:
     return bool(folders) and not brief.missing and not any(item.members for item in folders)
 
 
-def _failed(run: ActiveRun, task: Task, problem: str) -> list[Solution]:
+def _failed(view: View, task: Task, problem: str) -> list[Solution]:
     reason = f"{problem} (a tool with an effect was called, so nothing was retried)"
-    return [Solution(replace(task, status="failed", reason=reason, program=None), run.view)]
+    return [Solution(replace(task, status="failed", reason=reason, program=None), view)]

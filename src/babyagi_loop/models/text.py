@@ -33,6 +33,13 @@ def require_room(room: int) -> None:
         raise UsageError("The prompt does not fit the model's context. Shorten it, or raise BABYAGI_CONTEXT.")
 
 
+def without_thinking(reply: str) -> str:
+    """Returns what follows the model's thinking, which is nothing while it still thinks."""
+    thinking, closed, said = reply.partition(_CLOSE)
+    # Some templates open the block themselves. Within a program, the closing tag is only text.
+    return said if thinking.lstrip().startswith(_OPEN) or (closed and "```" not in thinking) else reply
+
+
 class Answer:
     """A reply as it arrives, less the model's thinking, which neither a stop sequence nor `complete` may see."""
 
@@ -54,10 +61,7 @@ class Answer:
         return "" if before.startswith(self.text) else self.text.removeprefix(before)
 
     def _said(self) -> str:
-        thinking, closed, said = self._raw.partition(_CLOSE)
-        start = thinking.lstrip()
-        # Some templates open the block themselves. Within a program, the closing tag is only text.
-        if start.startswith(_OPEN) or (closed and "```" not in thinking):
+        if (said := without_thinking(self._raw)) != self._raw:
             self.thought = True
             return said.lstrip()
-        return "" if _OPEN.startswith(start) else self._raw
+        return "" if _OPEN.startswith(said.lstrip()) else said

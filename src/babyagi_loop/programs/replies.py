@@ -6,10 +6,9 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from ..memory.oneshots import program
+from ..models.text import without_thinking
+from .fences import REPLY, python_block, unindented
 
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?:(?!```).)*?</think>", re.DOTALL)
-_FENCE = re.compile(r"^([ \t]*)(?:[^`\n]*:[ \t]*)?(`{3,})[ \t]*(\w*)[ \t]*\n", re.MULTILINE)
 _OBSERVATION = re.compile(r"^(?:Observation|Final Answer|(?:Output|Result)(?!:[\w\[\], ]+=)):", re.MULTILINE)
 _ACTION = re.compile(r"^Action:[ \t]*(?:(.*)\n+Action Input:)?|^Action Input:", re.MULTILINE | re.IGNORECASE)
 _THOUGHT = re.compile(r"\A(?:\s*Thought:.*)+", re.IGNORECASE)
@@ -26,7 +25,7 @@ def parse(code: str) -> ast.Module | None:
 
 def program_in(reply: str) -> str | None:
     """The first program. A fenced one is returned even if it does not parse, so that its error can be shown."""
-    reply = _THINKING.sub("", reply.replace("\r\n", "\n"))
+    reply = without_thinking(reply.replace("\r\n", "\n"))
     if block := _block(reply):
         return block[0] or None
     bare = _acted(_unobserved(reply))
@@ -42,7 +41,7 @@ def is_complete(reply: str) -> bool:
     # This runs at every token.
     if "`" not in reply[-8:] and not _OBSERVATION.match(reply.rstrip("\n").rpartition("\n")[2]):
         return False
-    reply = _THINKING.sub("", reply)
+    reply = without_thinking(reply)
     if block := _block(reply):
         return block[1]
     return any(match[0] == "Observation:" and match.start() for match in _observations(reply))
@@ -60,7 +59,7 @@ def _acted(reply: str) -> str:
     """Unfenced code, or ReAct's action as code. Its input may be a program, or a tool's arguments, bare or in JSON."""
     action = _ACTION.search(reply)
     text = reply[action.end() :].lstrip(" ") if action else _THOUGHT.sub("", reply)
-    text = program(text).strip("`")
+    text = unindented(text).strip("`")
     if not action:
         return text
     try:
@@ -75,18 +74,10 @@ def _acted(reply: str) -> str:
 
 def _block(reply: str) -> tuple[str, bool] | None:
     """The first Python block, and whether it has ended: at its fence, or at an observation."""
-    position = 0
-    while fence := _FENCE.search(reply, position):
-        closing = re.compile(rf"^[ \t]*{fence[2]}`*|{fence[2]}[ \t]*$", re.MULTILINE)
-        ends = list(closing.finditer(reply, fence.end()))
-        if fence[3].lower() not in ("", "python", "python3", "py"):
-            position = ends[0].end() if ends else len(reply)
-            continue
-        for end in [*ends, None]:
-            lines = reply[fence.end() : end.start() if end else None].split("\n")
-            code = "\n".join(line.removeprefix(fence[1]) for line in lines)
-            if (unobserved := _unobserved(code)) != code or not (end and _ends_in_string(code)):
-                return program(unobserved), bool(end) or unobserved != code
+    for block in python_block(reply, REPLY):
+        code = _unobserved(block.code)
+        if code != block.code or not (block.closed and _ends_in_string(code)):
+            return unindented(code), block.closed or code != block.code
     return None
 
 

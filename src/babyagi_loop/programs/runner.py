@@ -9,16 +9,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..active.run import ActiveRun
+from ..active.budget import Budget
+from ..active.context import RunContext
+from ..active.log import RunLog
 from ..events import Notice
 from ..records import Task
 from ..sandbox import Job, Limits, Outcome, Sandbox, ToolError
 from ..sandbox.packages import Packages, distribution_for
-from ..tools.gate import Gate
+from ..tools.gate import Call, Gate
 from ..tools.toolbox import Toolbox
 from ..workspace import View
 from . import analysis
-from .trials import Call, Trial
+from .trials import Trial
 
 Review = Callable[[str], tuple[str | None, str]]
 """Gets a program. Returns it, or an edit of it, to run; or None and the reason why not."""
@@ -29,10 +31,18 @@ _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)[\w.]*'\Z")
 
 class Runner:
     def __init__(
-        self, run: ActiveRun, sandbox: Sandbox, toolbox: Toolbox, gate: Gate, packages: Packages, review: Review | None
+        self,
+        run: RunContext,
+        log: RunLog,
+        budget: Budget,
+        sandbox: Sandbox,
+        toolbox: Toolbox,
+        gate: Gate,
+        packages: Packages,
+        review: Review | None,
     ) -> None:
         self._run, self._sandbox, self._packages, self._review = run, sandbox, packages, review
-        self.toolbox, self.gate = toolbox, gate
+        self._log, self._budget, self.toolbox, self.gate = log, budget, toolbox, gate
         self._supplied: set[str] = set()
         self._approved: set[str] = set()
         self._failed_tools: defaultdict[int, frozenset[str]] = defaultdict(frozenset)
@@ -42,7 +52,7 @@ class Runner:
         run = self._run
         if run.settings.confirm and code not in (*self._approved, self.gate.committed(task.id)):
             if self._review:
-                with run.not_counting():
+                with self._budget.not_counting():
                     reviewed, reason = self._review(code)
             else:
                 reviewed, reason = code if self.gate.permit("program", f"this program:\n{code}") else None, ""
@@ -60,7 +70,7 @@ class Runner:
     ) -> Trial:
         """Its changes count only once its view is recorded."""
         run, settings = self._run, self._run.settings
-        run.tick()
+        self._log.tick()
         calls: list[Call] = []
         call, names = self.gate.open(task, code, calls), analysis.unknown_names(code)
         if "shell" in names & set(settings.ask_before) and not self.gate.permit("shell", f"shell, in:\n{code}"):
@@ -74,7 +84,7 @@ class Runner:
                 run.today,
                 {result.id: result.answer for result in results},
                 {name: partial(call, tool) for name, tool in self.toolbox.for_program(names).items()},
-                run.tick,
+                self._log.tick,
                 network=settings.sandbox_network,
                 packages=self._packages.folder_for(self._sandbox),
                 session=run.id if settings.sandbox_keep_alive else None,
@@ -117,10 +127,10 @@ class Runner:
         if not self.gate.permit("add_package", f'add_package("{name}") from PyPI, for {missing[0]}'):
             return False
         try:
-            with run.not_counting():
+            with self._budget.not_counting():
                 self._packages.add(name, self._sandbox)
         except ToolError as error:
-            run.record(Notice(f"{name} could not be added: {error}"))
+            self._log.emit(Notice(f"{name} could not be added: {error}"))
             return False
-        run.record(Notice(f"Added {name} to the sandbox."))
+        self._log.emit(Notice(f"Added {name} to the sandbox."))
         return True

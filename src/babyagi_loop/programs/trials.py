@@ -1,24 +1,12 @@
 """What came of running a program."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
+from ..active.progress import Solution
+from ..records import Task
 from ..sandbox import Outcome
+from ..tools.gate import Call
 from ..workspace import Change, View
-
-
-@dataclass(frozen=True)
-class Call:
-    tool: str
-    arguments: tuple[Any, ...]
-    result: Any = None
-    error: str = ""
-    final: bool = False
-    """Whether it had an effect or was refused. Either way, no other program may try again."""
-
-    @property
-    def subject(self) -> str:
-        return str(self.arguments[0]) if self.arguments else ""
 
 
 @dataclass(frozen=True)
@@ -57,3 +45,14 @@ class Trial:
         read += [call.result["url"] for call in self.used("wikipedia") if "url" in call.result]
         found = [hit["url"] for call in self.used("web_search") for hit in call.result]
         return tuple(dict.fromkeys(read or found))
+
+
+def accepted(task: Task, trial: Trial) -> Solution:
+    """Returns the task with all that its program brought about."""
+    return Solution(
+        replace(task, changed_files=trial.changed_files, sources=trial.sources),
+        trial.view,
+        trial.outcome.state,
+        [call.subject.strip() for call in trial.used("add_task")],
+        [call.subject.strip() for call in trial.used("remember")],
+    )

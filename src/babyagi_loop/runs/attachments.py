@@ -8,14 +8,14 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..active.run import ActiveRun
+from ..active.progress import Progress
 from ..errors import UsageError
 
 MAX_BYTES = 200_000_000
 
 
 def digests(paths: Sequence[str | Path]) -> list[str]:
-    """Of the files' contents. Raises UsageError for one that cannot be attached."""
+    """Returns the digests of the files' contents. Raises UsageError for one that cannot be attached."""
     found = []
     for path in map(Path, paths):
         try:
@@ -28,18 +28,21 @@ def digests(paths: Sequence[str | Path]) -> list[str]:
     return found
 
 
-def place(run: ActiveRun, overlay: bool) -> None:
-    """Copy them into the run's view. A file of the same name and other content is never replaced."""
-    for source in (*run.settings.image, *run.settings.attach):
-        if source.resolve().is_relative_to(root := run.view.workspace.real_root):
+def place(sources: Sequence[Path], progress: Progress, overlay: bool) -> list[str]:
+    """Copies them into the run's view, and returns their paths there. Another file of the same name is kept."""
+    placed = []
+    for source in sources:
+        view = progress.view
+        if source.resolve().is_relative_to(root := view.workspace.real_root):
             inside = source.resolve().relative_to(root).as_posix()
-            if not run.view.workspace.hides(inside):
-                run.attached.append(inside)
+            if not view.workspace.hides(inside):
+                placed.append(inside)
                 continue
         names = itertools.chain([source.name], (f"{source.stem}-{n}{source.suffix}" for n in itertools.count(2)))
-        name = next(n for n in names if not (taken := run.view.resolve(n)) or filecmp.cmp(source, taken, shallow=False))
-        if not run.view.resolve(name):
-            with run.view.stage(secrets.token_hex(6), overlay) as stage:
+        name = next(n for n in names if not (taken := view.resolve(n)) or filecmp.cmp(source, taken, shallow=False))
+        if not view.resolve(name):
+            with view.stage(secrets.token_hex(6), overlay) as stage:
                 shutil.copyfile(source, stage.mount.writable / name)
-                run.record(view=stage.seal())
-        run.attached.append(name)
+                progress.set_view(stage.seal())
+        placed.append(name)
+    return placed

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +10,6 @@ import sqlalchemy as sa
 
 from ..sandbox.owner import LABEL, is_dead, labels
 from .database import Database
-from .runs import Runs
 from .schema import turns, workers
 
 
@@ -46,10 +46,10 @@ class Workers:
 
 
 class Turns:
-    """A turn lasts while its process renews it."""
+    """A turn lasts while its process renews it. `on_take` gets the workspace, within the transaction that takes it."""
 
-    def __init__(self, database: Database, timeout: float) -> None:
-        self._database, self.timeout = database, timeout
+    def __init__(self, database: Database, timeout: float, on_take: Callable[[str], None]) -> None:
+        self._database, self.timeout, self._on_take = database, timeout, on_take
 
     def holder(self, workspace: str) -> str | None:
         """The run whose turn it is."""
@@ -64,7 +64,7 @@ class Turns:
         with self._database.writing() as connection:
             if self.holder(workspace):
                 return None
-            Runs(self._database).interrupt(workspace=workspace)
+            self._on_take(workspace)
             number: int = (connection.scalar(turns.delete().where(here).returning(turns.c.number)) or 0) + 1
             turn = {"workspace": workspace, "number": number, "run": run, "process": _this_process()}
             connection.execute(turns.insert().values(expires=self._database.now() + self.timeout, **turn))

@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from ..records import UNFINISHED
 from .database import Database
-from .runs import STANDS, UNFINISHED
+from .runs import STANDS
 from .schema import runs, schedules, turns
 
 BATCH = 200

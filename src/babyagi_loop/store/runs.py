@@ -3,11 +3,11 @@
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import sqlalchemy as sa
 
@@ -18,8 +18,6 @@ from .database import Database
 from .schema import events, notes, orders, runs, tasks
 
 REMEMBERED_TURNS = 100
-INTERRUPTED = "it was interrupted"
-UNFINISHED: tuple[Status, ...] = ("queued", "running", "waiting", "stopped")
 STANDS = sa.and_(runs.c.status.in_(("done", "unconfirmed")), sa.or_(runs.c.applied, runs.c.changed_files == []))
 """Whether a run has a result whose changes are in the workspace: not held back, and not undone."""
 
@@ -57,6 +55,33 @@ class StoredRun:
     """How often its process has died. None where its model or tools are Python objects, which no daemon has."""
     applying: bool
     """Whether its owner may have begun to change the workspace."""
+    interrupted: bool
+    """Whether it came to rest because its process died or was told to stop."""
+
+
+class RunColumns(TypedDict, total=False):
+    """What can change about a stored run. `StoredRun` and `Result` describe the fields."""
+
+    status: Status
+    answer: str
+    reason: str
+    grounds: str
+    interrupted: bool
+    request: str | None
+    settings: dict[str, Any]
+    replayed: bool
+    layer: str | None
+    changed_files: list[str]
+    applying: bool
+    applied: bool
+    state: Mapping[str, Any] | None
+    usage: dict[str, Any]
+    replies: dict[str, Any]
+    writing: list[str]
+    detached: bool
+    slow: bool
+    resumes: int | None
+    news: bool
 
 
 def new_id() -> str:
@@ -139,37 +164,16 @@ class Runs:
         with self._database.reading() as connection:
             return [{"number": row.number, "kind": row.kind, **row.data} for row in connection.execute(query)]
 
-    def take_over(self, run: str, only_if: Sequence[Status], **values: Any) -> int | None:
+    def take_over(self, run: str, only_if: Sequence[Status], **values: Unpack[RunColumns]) -> int | None:
         """Start a new epoch, which shuts out the run's last owner. None if its status is not among `only_if`."""
         change = runs.update().where(runs.c.id == run, runs.c.status.in_(only_if))
-        news = sa.or_(runs.c.schedule.is_not(None), values.get("detached", runs.c.detached))
+        detached = sa.literal(values["detached"]) if "detached" in values else runs.c.detached
+        news = sa.or_(runs.c.schedule.is_not(None), detached)
         with self._database.writing() as connection:
             epoch: int | None = connection.scalar(
-                change.values(epoch=runs.c.epoch + 1, news=news, **values).returning(runs.c.epoch)
+                change.values({**values, "epoch": runs.c.epoch + 1, "news": news}).returning(runs.c.epoch)
             )
             return epoch
-
-    def interrupt(self, **equal: Any) -> None:
-        """Take running runs from owners that are dead. Those that a daemon answers for are queued, the rest stopped."""
-        dead = runs.update().where(runs.c.status == "running", *(runs.c[name] == v for name, v in equal.items()))
-        # A schedule's next tick must not pass a run that may have applied its changes.
-        goes_on = sa.or_(runs.c.detached, sa.and_(runs.c.schedule.is_not(None), runs.c.resumes.is_not(None)))
-        status = sa.case((goes_on, "queued"), else_="stopped")
-        counted = {"epoch": runs.c.epoch + 1, "resumes": runs.c.resumes + 1, "detached": goes_on}
-        with self._database.writing() as connection:
-            connection.execute(dead.values(status=status, reason=INTERRUPTED, writing=[], **counted))
-
-    def count_death(self, run: str, epoch: int) -> None:
-        """Of a process that was given the run, unless it lived to take it."""
-        untouched = runs.update().where(runs.c.id == run, runs.c.epoch == epoch, runs.c.status == "queued")
-        with self._database.writing() as connection:
-            connection.execute(untouched.values(resumes=runs.c.resumes + 1))
-
-    def adopt_orphans(self) -> None:
-        """Queue the runs that were stopped by their process's death, and not by the user's Ctrl-C."""
-        orphans = runs.update().where(runs.c.status == "stopped", runs.c.reason == INTERRUPTED, runs.c.resumes > 0)
-        with self._database.writing() as connection:
-            connection.execute(orphans.values(status="queued", detached=True, news=True))
 
     @contextmanager
     def fenced(self, run: str, epoch: int) -> Iterator[None]:
@@ -195,7 +199,7 @@ class Runs:
         queue: Sequence[Task] | None = None,
         noted: Sequence[str] = (),
         obeyed: Sequence[int] = (),
-        **values: Any,
+        **values: Unpack[RunColumns],
     ) -> None:
         """Store the events, the queue, the notes and the run's columns, and remove the obeyed orders: all or none."""
         with self._database.writing() as connection:
@@ -268,5 +272,6 @@ def _stored(row: Any, queue: list[Task]) -> StoredRun:
         started=datetime.fromtimestamp(row.started, UTC),
         chat=row.chat,
         schedule=row.schedule,
+        grounds=row.grounds or row.reason,
     )
     return StoredRun(result, **{field.name: row._mapping[field.name] for field in fields(StoredRun)[1:]})

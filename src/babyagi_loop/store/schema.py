@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 
 
 class Json(sa.TypeDecorator[Any]):
@@ -68,6 +68,9 @@ runs = sa.Table(
     sa.Column("applying", sa.Boolean, nullable=False),
     # Whether the daemon has yet to take note of how a detached or scheduled run came out.
     sa.Column("news", sa.Boolean, nullable=False, index=True),
+    # The reason without the command that goes on with the run. Empty where the reason names none.
+    sa.Column("grounds", Text, nullable=False, server_default=""),
+    sa.Column("interrupted", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index("ix_runs_schedule", "schedule", "number"),
     sqlite_autoincrement=True,
 )
@@ -88,6 +91,7 @@ tasks = sa.Table(
     sa.Column("program", Json),
     sa.Column("checked", sa.Boolean, nullable=False),
     sa.Column("reviewed", sa.Boolean, nullable=False),
+    sa.Column("repeat", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 # Every attempt is an event of kind "Attempted", with its program, output and fate.

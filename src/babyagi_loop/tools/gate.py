@@ -4,13 +4,15 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..active.run import ActiveRun
+from ..active.budget import Budget
+from ..active.log import RunLog
 from ..events import ToolAnswered, ToolCalled
-from ..programs.trials import Call
 from ..sandbox import ToolError
+from ..settings import Settings
 from .definition import Tool
 
 LOGGED_CHARACTERS = 2000
@@ -18,6 +20,20 @@ IN_DOUBT = "the run was interrupted during this call, so it may or may not have 
 OFF_COURSE = "the program ran again and did not make the calls that it made before, so this one could repeat an effect"
 _READ_THE_RUN = ("subtask", "recall")
 """Each task may change what these answer, so they are cached for one task only."""
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: tuple[Any, ...]
+    result: Any = None
+    error: str = ""
+    final: bool = False
+    """Whether it had an effect or was refused. Either way, no other program may try again."""
+
+    @property
+    def subject(self) -> str:
+        return str(self.arguments[0]) if self.arguments else ""
 
 
 class NeedsApproval(BaseException):
@@ -29,23 +45,30 @@ class NeedsApproval(BaseException):
 
 
 class Gate:
-    def __init__(self, run: ActiveRun, ask: Callable[[str], bool] | None, hide: Callable[[Any], Any]) -> None:
-        self._run, self._ask, self._hide = run, ask, hide
+    def __init__(
+        self,
+        settings: Settings,
+        log: RunLog,
+        budget: Budget,
+        ask: Callable[[str], bool] | None,
+        hide: Callable[[Any], Any],
+    ) -> None:
+        self._settings, self._log, self._budget, self._ask, self._hide = settings, log, budget, ask, hide
         self._reads: dict[str, Any] = {}
         self._answers: dict[str, bool] = {}
 
     def can_decide(self, name: str) -> bool:
-        return bool(self._ask) or name in self._run.settings.allow
+        return bool(self._ask) or name in self._settings.allow
 
     def permit(self, name: str, request: str, occasion: str = "") -> bool:
         """An approval holds for exactly the request that the user saw, on that occasion."""
-        run, key = self._run, _digest(name, request, occasion)
-        if name in run.settings.allow or any(order["key"] == key for order in run.orders("approve")):
+        key = _digest(name, request, occasion)
+        if name in self._settings.allow or any(order["key"] == key for order in self._log.orders("approve")):
             return True
         if key not in self._answers:
             if not self._ask:
                 raise NeedsApproval(request, key)
-            with run.not_counting():
+            with self._budget.not_counting():
                 self._answers[key] = self._ask(f"Allow {request}?")
         return self._answers[key]
 
@@ -63,8 +86,8 @@ class Gate:
 
         def call(tool: Tool, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
             nonlocal awaited
-            self._run.tick()
-            if len(calls) >= (limit := self._run.settings.max_tool_calls):
+            self._log.tick()
+            if len(calls) >= (limit := self._settings.max_tool_calls):
                 raise ToolError(f"a program may call tools {limit} times (BABYAGI_MAX_TOOL_CALLS)")
             shown = [*map(_literal, args), *(f"{name}={_literal(value)}" for name, value in kwargs.items())]
             request, arguments = f"{tool.name}({', '.join(shown)})", (*args, *kwargs.values())
@@ -91,7 +114,7 @@ class Gate:
         return call
 
     def _refusal(self, tool: Tool, request: str, key: str, off_course: bool) -> str:
-        settings = self._run.settings
+        settings = self._settings
         if tool.effect and settings.dry_run:
             return f"{tool.name} has an effect outside the workspace, and this is a dry run"
         if tool.effect and off_course:
@@ -107,7 +130,7 @@ class Gate:
             return earlier.get("result"), earlier.get("error", f"{tool.name}: {IN_DOUBT}")
         if intent.key in self._reads:
             return self._reads[intent.key], ""
-        self._run.record(intent)
+        self._log.emit(intent)
         if tool.effect:
             self._effects[intent.key] = intent.as_json()
             self._reads.clear()
@@ -119,7 +142,7 @@ class Gate:
         logged = (
             result if tool.effect or len(text := _literal(result)) < LOGGED_CHARACTERS else text[:LOGGED_CHARACTERS]
         )
-        self._run.record(ToolAnswered(intent.task, tool.name, intent.key, logged, error))
+        self._log.emit(ToolAnswered(intent.task, tool.name, intent.key, logged, error))
         if tool.effect and _never_ran(tool.name, error):
             del self._effects[intent.key]
         elif tool.effect:
@@ -132,7 +155,7 @@ class Gate:
     def _effects(self) -> dict[str, dict[str, Any]]:
         """By key: each effect's intent, joined with its outcome if that was logged."""
         effects: dict[str, dict[str, Any]] = {}
-        for event in self._run.logged("ToolCalled", "ToolAnswered"):
+        for event in self._log.events("ToolCalled", "ToolAnswered"):
             if _never_ran(event["tool"], event.get("error", "")):
                 effects.pop(event["key"], None)
             elif event.get("program") is not None or event["key"] in effects:

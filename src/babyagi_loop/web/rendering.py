@@ -1,6 +1,5 @@
 """Templates, and the filters that put values into words. Everything is escaped unless a filter here says otherwise."""
 
-import re
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -13,8 +12,6 @@ from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
-
-from ..runs.settlement import HELD_BACK
 
 MAX_HIGHLIGHTED = 10_000
 
@@ -43,12 +40,6 @@ def prose(text: str) -> Markup:
     """One of the product's messages, with its `commands` set as code."""
     parts = enumerate(text.split("`")) if text.count("`") % 2 == 0 else [(0, text)]
     return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else escape(part) for n, part in parts)
-
-
-def why(reason: str) -> str:
-    """A run's reason, without the command that the page has a button for."""
-    asking = re.match(r"`approve \S+` allows ", reason)
-    return reason[asking.end() :] if asking else reason.partition(HELD_BACK)[0]
 
 
 def duration(seconds: float) -> str:
@@ -84,5 +75,5 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {each.__name__: each for each in (python, clipped, prose, why, duration, counted, clock, folder)}
+_TEMPLATES.filters |= {each.__name__: each for each in (python, clipped, prose, duration, counted, clock, folder)}
 _TEMPLATES.globals["link"] = link

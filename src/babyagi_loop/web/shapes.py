@@ -123,6 +123,7 @@ class Run(BaseModel):
     status: Status
     answer: str
     reason: str
+    grounds: str
     replayed: bool
     changed_files: list[str]
     applied: bool

@@ -13,6 +13,7 @@ from .. import wording
 from ..files.shape import Shape
 from ..files.survey import describe
 from ..workspace import View
+from .facts import DATED_NAME, Dating, FileFacts
 
 SEARCHED_FILES = 5000
 """How many files are looked through for a name given without its folder, and how many of a folder are counted."""
@@ -67,6 +68,24 @@ class Brief:
         return list(dict.fromkeys(value for values in groups for value in values))
 
     @cached_property
+    def facts(self) -> FileFacts:
+        shapes = self.shapes
+        traits = {
+            "table": any(shape.kind == "html" and shape.types for shape in shapes),
+            "sheets": any(shape.kind == "workbook" and len(shape.collections) > 1 for shape in shapes),
+            "object": any(shape.is_object for shape in shapes),
+        }
+        return FileFacts(
+            paths=[item.path for item in self.inputs],
+            columns=self.fields,
+            values=self.categories,
+            records=[name for item in self.inputs for name in _record_names(item) if name.endswith("s")],
+            tables=[name for shape in shapes if shape.kind == "sqlite" for name in shape.collections],
+            traits=[trait for trait, holds in traits.items() if holds],
+            dating=_dating(self.inputs[0]) if self.inputs else "",
+        )
+
+    @cached_property
     def prose(self) -> str:
         """The task without its paths and web addresses."""
         text = re.sub(r"\w+://\S+", " ", self.task)
@@ -95,6 +114,23 @@ class Brief:
     @property
     def is_word_problem(self) -> bool:
         return not self.inputs and not self.named and wording.is_story(self.task)
+
+
+def _record_names(item: Input) -> list[str]:
+    """Returns the names of a file's lists and tables, and its own name if it is one list that has no such column."""
+    names = [name.lower() for shape in item.shapes if shape.kind != "workbook" for name in shape.collections]
+    if item.members is None and (shape := item.shapes[0]).kind in ("table", "json", "jsonl") and not shape.is_object:
+        own = re.split(r"\W", posixpath.splitext(item.path)[0].lower())[-1]
+        names += [own] * (own not in map(str.lower, shape.fields))
+    return names
+
+
+def _dating(item: Input) -> Dating:
+    if not item.members or not (shape := next((shape for shape in item.shapes if shape.fields), None)):
+        return ""
+    if re.search(DATED_NAME, item.members[0].removeprefix(f"{item.path}/")):
+        return "in names"
+    return "in a column" if "date" in shape.types.values() else "nowhere"
 
 
 def prepare(task: str, view: View, carried: Sequence[str] = ()) -> Brief:

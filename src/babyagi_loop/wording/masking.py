@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from .. import wording
 
@@ -23,8 +23,6 @@ _COURTESY = re.compile(
 )
 _LITERAL = re.compile(r'"[^"]+"|(?<![A-Z] )\b(?!JSON|PDF|HTML|CSV|IP\b|URL)[A-Z]{2,}\b(?! [A-Z])')
 """A quotation, or a lone word in capitals, such as a log's level."""
-_COLLECTION = re.compile(r'(\w+s)\.\w+: (?:table|json: \[|json lines)(?!.*\b\1\b)|"(\w+s)": \[|(?:tables|\),) (\w+s)\(')
-"""What a preview calls its records. "Who has the most trips" counts rows, and "the most miles" ranks a column."""
 
 
 def kind_of(path: str) -> str:
@@ -32,15 +30,13 @@ def kind_of(path: str) -> str:
     return _BY_SUFFIX.get(suffix, "file") if suffix and "*" not in path else "folder"
 
 
-def mask(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str], preview: str) -> str:
+def mask(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str], rows: Collection[str]) -> str:
     """ "Total fare of the vans in trips.csv" becomes "Total column of the value in table"."""
     is_story = not (paths := list(paths)) and wording.is_story(task)
     for path in sorted(paths, key=len, reverse=True):
         task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)
     masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}
     masks |= {wording.stem(word): "column" for field in fields for word in wording.words(field)}
-
-    rows = {"".join(names) for names in _COLLECTION.findall(preview.lower())}
 
     def masked(word: re.Match[str]) -> str:
         if (plain := word[0].lower()) in rows:

@@ -1,0 +1,174 @@
+"""Every change of a run's state. Nothing else writes a run's status.
+
+    queued ──► running ──► done | unconfirmed | failed | cancelled
+       ▲          ├──► waiting ──► running (approved), or unconfirmed (applied)
+       │          ├──► stopped ──► running or queued (resumed)
+       └──────────┘    it needs the model, starts over, or lost its process
+
+Any unfinished run can be cancelled, and an unconfirmed one becomes done when the user vouches for it. Apart from its
+status, a run's changes are held, being applied, applied or undone.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from ..active.log import RunLog
+from ..active.progress import Progress
+from ..events import Ended
+from ..records import Status, Verdict
+from ..settings import Settings
+from ..store.database import Database
+from ..store.runs import RunColumns, Runs, StoredRun
+from .ownership import Busy
+
+INTERRUPTED = "it was interrupted"
+_ALL = 2**31
+
+
+def _now(status: Status, reason: str = "", grounds: str = "", interrupted: bool = False) -> RunColumns:
+    return {"status": status, "reason": reason, "grounds": grounds, "interrupted": interrupted}
+
+
+def _no_result() -> RunColumns:
+    return {"answer": "", "changed_files": [], "layer": None, "request": None, "writing": [], "applying": False}
+
+
+class Transitions:
+    """The transitions that are made from outside a run. Those that start a new epoch shut out its last owner."""
+
+    def __init__(self, database: Database) -> None:
+        self._database, self._runs = database, Runs(database)
+
+    def begin(self, run: str, request: dict[str, Any], resumable: bool) -> None:
+        """Makes a run that is running in the foreground. Unless `resumable`, no daemon could go on with it."""
+        self._runs.create(run, **request, status="running", detached=False, resumes=0 if resumable else None)
+
+    def resume(self, run: str, sources: Sequence[Status], settings: Settings, resumable: bool) -> StoredRun:
+        resumes = 0 if resumable else None
+        return self._take(
+            run, sources, "running", {"settings": settings.of_run(), "detached": False, "resumes": resumes}
+        )
+
+    def enqueue(self, run: str, sources: Sequence[Status], settings: Settings) -> None:
+        self._take(run, sources, "queued", {"settings": settings.of_run(), "detached": True, "resumes": 0})
+
+    def serve(self, run: str, with_model: bool) -> StoredRun:
+        return self._take(run, ["queued"], "running", {"slow": with_model})
+
+    def cannot_start(self, stored: StoredRun, reason: str) -> None:
+        self._write(stored, **_now("stopped", reason))
+
+    def abandon(self, run: str, sources: Sequence[Status], status: Status, reason: str) -> None:
+        """Ends it with no result. The caller sees to its files."""
+        self._runs.take_over(run, sources, **(_now(status, reason) | _no_result()))
+
+    def lose_owner(self, **equal: Any) -> None:
+        """Takes running runs from owners that died. Those that a daemon answers for are queued, the rest stopped."""
+        with self._database.writing():
+            for stored in self._runs.latest(_ALL, ["running"], **equal):
+                # A schedule's next tick must not pass a run that may have applied its changes.
+                goes_on = stored.detached or (bool(stored.result.schedule) and stored.resumes is not None)
+                columns = _now("queued" if goes_on else "stopped", INTERRUPTED, interrupted=True)
+                columns |= {"writing": [], "detached": goes_on, "resumes": _one_more(stored.resumes)}
+                self._runs.take_over(stored.result.run, ["running"], **columns)
+
+    def count_death(self, run: str, epoch: int) -> None:
+        """Counts the death of a process that was given the run, unless it lived to take it."""
+        with self._database.writing():
+            for stored in self._runs.latest(1, ["queued"], id=run, epoch=epoch):
+                self._write(stored, resumes=_one_more(stored.resumes))
+
+    def adopt_orphans(self) -> None:
+        """Queues the runs that were stopped by their process's death, and not by the user's Ctrl-C."""
+        with self._database.writing():
+            for stored in self._runs.latest(_ALL, ["stopped"], interrupted=True):
+                if stored.resumes:
+                    self._write(stored, status="queued", detached=True, news=True)
+
+    def confirm(self, stored: StoredRun) -> None:
+        self._write(stored, **_now("done", "the user confirmed it"))
+
+    def begin_applying(self, stored: StoredRun) -> None:
+        self._write(stored, applying=True)
+
+    def refuse_applying(self, stored: StoredRun) -> None:
+        self._write(stored, applying=False)
+
+    def applied(self, stored: StoredRun) -> None:
+        """Its held changes are now in the workspace."""
+        result = stored.result
+        columns = _now("unconfirmed" if result.status == "waiting" else result.status, result.grounds)
+        if result.status == "waiting":
+            columns["news"] = stored.detached or bool(result.schedule)
+        self._write(stored, **(columns | {"layer": None, "applied": True, "applying": False}))
+
+    def undone(self, stored: StoredRun) -> None:
+        self._write(stored, applied=False)
+
+    def noticed(self, stored: StoredRun) -> None:
+        """The daemon has taken note of how it came out."""
+        self._write(stored, news=False)
+
+    def _write(self, stored: StoredRun, **columns: Unpack[RunColumns]) -> None:
+        self._runs.write(stored.result.run, stored.epoch, **columns)
+
+    def _take(self, run: str, sources: Sequence[Status], status: Status, columns: RunColumns) -> StoredRun:
+        with self._database.writing():
+            if self._runs.take_over(run, sources, **(_now(status) | columns | {"request": None})) is not None:
+                return self._runs.get(run)
+        status = self._runs.get(run).result.status
+        cure = f"`approve {run}` lets it go on." if status == "waiting" else "Only a stopped run resumes."
+        raise Busy(f"{run} is {status}. {cure}")
+
+
+class OwnerTransitions:
+    """The transitions by which the process that works on a running run lets go of it."""
+
+    def __init__(self, run: str, log: RunLog, progress: Progress) -> None:
+        self._run, self._log, self._progress = run, log, progress
+
+    def begin_applying(self) -> None:
+        """Raises Superseded if the run was cancelled meanwhile."""
+        self._log.write(applying=True)
+
+    def finish(self, verdict: Verdict, applied: bool) -> None:
+        self._end(verdict, {"applied": applied, "layer": None, "applying": False})
+
+    def discard(self, verdict: Verdict) -> None:
+        self._end(verdict, {"changed_files": [], "layer": None, "applying": False})
+
+    def hold_back(self, verdict: Verdict, why: str) -> None:
+        """Ends it with its changes kept for `apply`."""
+        reason = f"{verdict.reason}; nothing is applied until `apply {self._run}` ({why})"
+        self._end(verdict, {"reason": reason, "grounds": verdict.reason})
+
+    def wait_for_approval(self, request: str, key: str) -> None:
+        verdict = Verdict("waiting", f"`approve {self._run}` allows {request}")
+        self._end(verdict, {"grounds": request, "request": key})
+
+    def stop(self, reason: str, answer: str = "") -> None:
+        self._end(Verdict("stopped", reason, answer), {})
+
+    def stop_interrupted(self, answer: str) -> None:
+        self._end(Verdict("stopped", INTERRUPTED, answer), {"interrupted": True})
+
+    def requeue_interrupted(self) -> None:
+        self._log.write(**(_now("queued", INTERRUPTED, interrupted=True) | {"writing": []}))
+
+    def requeue_for_model(self) -> None:
+        self._log.write(status="queued", slow=True)
+
+    def start_over(self, resumes: int) -> None:
+        columns = _no_result() | {"status": "queued", "slow": False, "replayed": False, "state": None}
+        self._log.write(self._progress.queue_events([]), [], **(columns | {"resumes": resumes}))
+
+    def _end(self, verdict: Verdict, changes: RunColumns) -> None:
+        columns = _now(verdict.status, verdict.reason) | {"answer": verdict.answer, "writing": []}
+        columns["changed_files"] = [change.path for change in self._progress.view.changes()]
+        columns |= changes
+        ended = Ended(verdict.status, columns["reason"], columns["grounds"] or columns["reason"])
+        self._log.write([ended], **columns)
+
+
+def _one_more(resumes: int | None) -> int | None:
+    return None if resumes is None else resumes + 1
