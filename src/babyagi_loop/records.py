@@ -28,6 +28,8 @@ class Program:
     """The whole request, where the task is a follow-up that means nothing alone."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """The facts about its files by which it is chosen as an example."""
+    observed: dict[str, Any] = field(default_factory=dict)
+    """What it was seen to do in the run that confirmed it. A replay is held to that."""
 
 
 @dataclass(frozen=True)
