@@ -186,3 +186,15 @@ def test_a_stronger_model_takes_over_only_when_needed_and_what_it_solves_is_reme
 def test_a_failing_stronger_model_does_not_cost_the_small_ones_result(make_agent):
     result = make_agent(wavering(), strong_model=ScriptedModel(py("1 / 0"))).run(SUM_TASK)
     assert (result.status, result.answer) == ("unconfirmed", "42")
+
+
+def test_a_result_with_a_page_unread_is_done_neither_by_agreement_nor_by_replay(make_agent, work):
+    skipping = (
+        f'if len(read_lines("n.txt")) == 2:\n    sys.audit("babyagi.unread", "n.txt", "page 2 is a scan", "")\n{SUM}'
+    )
+    assert make_agent(py(skipping)).run(SUM_TASK).status == "done"
+    write(work, {"n.txt": "5\n7\n"})
+    replayed = make_agent(never).run(SUM_TASK)
+    solved = make_agent(py(skipping), py(SUM)).run(SUM_TASK, fresh=True)
+    for result in replayed, solved:
+        assert (result.status, result.answer) == ("unconfirmed", "12") and "n.txt: page 2 is a scan" in result.reason

@@ -156,3 +156,23 @@ print([os.path.islink(f'{cache}/{name}') for name in os.listdir(cache) if name.e
     for kind in ("bar", "pie", "line", "named", "dots", "hist"):
         assert "" != charts[kind] == charts[f"{kind}-same"] != charts[f"{kind}-other"], kind
     assert outcome.charts["empty.png"] == ""
+
+
+def test_what_the_file_helpers_report_is_passed_on_as_printable_text_of_bounded_size(run):
+    code = """
+import pathlib, sys
+sys.audit("babyagi.read_table", pathlib.Path("in/../a.csv"), {"rows": 2, "sheet": "x\\x1b", "n": float("nan")})
+sys.audit("babyagi.read_table", "/tmp/b.csv", {})
+sys.audit("babyagi.read_table", "c.csv", "no dict")
+for extra in "ocr", "ocr", "--index-url=x":
+    sys.audit("babyagi.unread", "./scan.pdf", "page 2 is a scan", extra)
+for number in range(50):
+    sys.audit("babyagi.notice", f"{number}\\n\\udcff" + "x" * 900)
+"""
+    outcome = run(code)
+    assert outcome.error is None and outcome.tables == {"a.csv": {"rows": 2, "sheet": "x", "n": None}}
+    assert [(part.path, part.what, part.extra) for part in outcome.unread] == [
+        ("scan.pdf", "page 2 is a scan", "ocr"),
+        ("scan.pdf", "page 2 is a scan", ""),
+    ]
+    assert len(outcome.notices) == 20 and outcome.notices[0] == "0  " + "x" * 497

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..programs.trials import Trial
+from . import unread
 from .refutation import Fault
 
 _COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -47,8 +48,13 @@ def by_result(candidates: Sequence[Candidate]) -> list[Agreement]:
     for candidate in candidates:
         if not candidate.refuted:
             groups[candidate.fingerprint].append(candidate)
-    found = [Agreement(tuple(sorted(group, key=lambda member: len(member.doubts)))) for group in groups.values()]
+    found = [Agreement(tuple(sorted(group, key=_standing))) for group in groups.values()]
     return sorted(found, key=lambda agreed: (-agreed.votes, len(agreed.best.doubts), -agreed.size))
+
+
+def _standing(member: Candidate) -> tuple[bool, int]:
+    """A program that missed a page speaks for all that agree with it: they have missed the page too."""
+    return all(doubt.kind != unread.KIND for doubt in member.doubts), len(member.doubts)
 
 
 def lead(ranked: Sequence[Agreement]) -> int:

@@ -6,7 +6,7 @@ from ..config import Configuration
 from ..programs.trials import Trial
 from ..wording.brief import Brief
 from ..workspace import View
-from .refutation import Fault
+from .refutation import Fault, Finding
 
 _COMMON_ERRORS = {
     "unknown-field": r"KeyError: (.*)|no such (?:column|table): (.*)|'\w*(?:Frame|Table)' object has no attribute (.*)",
@@ -31,7 +31,7 @@ def diagnose(trial: Trial) -> Fault:
 
 def explain(config: Configuration, fault: Fault, brief: Brief, view: View) -> str:
     """Empty for an error that has no hint."""
-    return config.render(
+    hint = config.render(
         config.execution.hint,
         kind=fault.kind,
         subject=fault.subject,
@@ -39,3 +39,4 @@ def explain(config: Configuration, fault: Fault, brief: Brief, view: View) -> st
         inputs=[item.path for item in brief.inputs],
         workspace=view.workspace.root,
     )
+    return hint or (fault.subject if isinstance(fault, Finding) else "")

@@ -20,6 +20,7 @@ from .agreement import Candidate
 from .answers import fingerprint, tidy
 from .doubts import Example, doubts
 from .refutation import Fault, refute
+from .unread import unread_parts
 from .user_check import run_check
 
 
@@ -51,7 +52,7 @@ class Judge:
             refuted = run_check(self._run.settings.check, self._runner, trial.view, answer)
         if refuted:
             return Candidate(draft, trial, answer, refuted)
-        found = doubts(brief, trial, examples, settings.cues) if settings.checks else []
+        found = [*unread_parts(trial), *(doubts(brief, trial, examples, settings.cues) if settings.checks else [])]
         return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial))
 
     def without_program(self, draft: int, fault: Fault) -> Candidate:

@@ -28,6 +28,10 @@ class Fault:
     subject: str = ""
 
 
+class Finding(Fault):
+    """A fault that was observed. Its subject is a whole sentence, which stands alone where there is no hint."""
+
+
 def refute(brief: Brief, trial: Trial) -> Fault | None:
     return next(_faults(brief, trial), None)
 

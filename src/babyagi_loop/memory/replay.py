@@ -9,6 +9,7 @@ from ..active.progress import Progress, Solution
 from ..events import Attempted, Notice
 from ..evidence.answers import tidy
 from ..evidence.refutation import refute
+from ..evidence.unread import unread_parts
 from ..evidence.user_check import run_check
 from ..models.fitting import clip
 from ..programs.runner import Runner
@@ -74,6 +75,8 @@ def _play(run: RunContext, progress: Progress, runner: Runner, stored: _Stored, 
             return [Solution(replace(task, reason=NOTHING_NEW, checked=True), view)]
         if problem:
             return _failed(progress.view, task, problem) if final else problem
+        for unread in unread_parts(trial):
+            task = replace(task, status="unconfirmed", reason=unread.subject.rstrip("."))
         if trial.code != program.code:
             task = replace(task, status="unconfirmed", reason=EDITED, program=replace(program, code=trial.code))
         solutions.append(accepted(replace(task, answer=tidy(outcome.output)), trial))

@@ -7,9 +7,9 @@ from typing import Literal
 
 from ..errors import SetupError
 from .mount import Mount
-from .protocol import Job, Limits, Outcome, Sandbox, ToolError
+from .protocol import Job, Limits, Outcome, Sandbox, ToolError, Unread
 
-__all__ = ["Job", "Limits", "Mount", "Outcome", "Sandbox", "ToolError", "engine_address", "open_sandbox"]
+__all__ = ["Job", "Limits", "Mount", "Outcome", "Sandbox", "ToolError", "Unread", "engine_address", "open_sandbox"]
 
 
 def open_sandbox(

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import math
 import os
+import re
 import signal
 import socket
 import time
@@ -16,7 +18,7 @@ from ..errors import SetupError
 from .guest import MB, MESSAGE_BYTES
 from .guest.helpers import state_text
 from .guest.limits import cause
-from .protocol import Job, Outcome, ToolError
+from .protocol import Job, Outcome, ToolError, Unread
 from .sessions import KeptFiles
 
 GUEST_CODE = {f"/sandbox/runtime/{name}": Path(__file__).parents[1] / name for name in ("sandbox/guest", "files")}
@@ -43,6 +45,9 @@ _TICK_SECONDS = 0.1
 _START_SECONDS = 60
 _GRACE_SECONDS = 10
 _CAUGHT = 5
+_UNREAD = 1000
+_NOTICES = 20
+_DEPTH = 6
 
 
 class StartError(SetupError):
@@ -172,7 +177,9 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         return None
     paths: dict[str, set[str]] = {"read": set(), "seen": set()}
     caught: dict[str, None] = {}
-    charts, rankings = {}, {}
+    unread: dict[Unread, None] = {}
+    notices: dict[str, None] = {}
+    charts, rankings, tables = {}, {}, {}
     raised = ""
     state = None
     for line in report["notes"].split("\n"):
@@ -185,6 +192,13 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
                 caught[_clean(text, 300)] = None
             case ["ranking", "by-alphabet" | "all-tied" as kind, str(text)]:
                 rankings[kind] = _clean(text, 40)
+            case ["table", str(path), dict(decisions)] if _inside(path):
+                tables[path] = _plain(decisions, _DEPTH)
+            case ["unread", str(path), str(what), extra] if len(unread) < _UNREAD:
+                extra = extra if isinstance(extra, str) and re.fullmatch(r"[a-z][a-z0-9-]{0,30}", extra) else ""
+                unread[Unread(_line(path, 300), _line(what, 200), extra)] = None
+            case ["notice", str(text)] if len(notices) < _NOTICES:
+                notices[_line(text, 500)] = None
             case ["state", dict(value)]:
                 with suppress(ValueError):
                     state = json.loads(state_text(value))
@@ -206,6 +220,9 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         charts=charts,
         seconds=report["seconds"],
         state=None if error else state,
+        tables=tables,
+        unread=tuple(unread),
+        notices=tuple(filter(None, notices)),
     )
 
 
@@ -222,6 +239,21 @@ def _exit_error(status: int, stderr: str) -> str:
 
 def _inside(path: str) -> bool:
     return bool(path) and "\0" not in path and path[0] != "/" and ".." not in PurePosixPath(path).parts
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """Returns a JSON value of bounded size and depth, whose texts are printable lines."""
+    if isinstance(value, dict):
+        return {_line(key, 200): _plain(value[key], depth - 1) for key in list(value)[:1000]} if depth else None
+    if isinstance(value, list):
+        return [_plain(item, depth - 1) for item in value[:1000]] if depth else None
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return _line(value, 500) if isinstance(value, str) else value
+
+
+def _line(text: str, length: int) -> str:
+    return "".join(character if character.isprintable() else " " for character in text[:length]).strip()
 
 
 def _clean(text: str, length: int) -> str:

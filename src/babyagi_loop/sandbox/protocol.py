@@ -46,6 +46,17 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """A part of a document that a program asked for and did not get."""
+
+    path: str
+    what: str
+    """A clause such as "page 2 is a scan"."""
+    extra: str = ""
+    """The extra that would read it, if there is one."""
+
+
+@dataclass(frozen=True)
 class Outcome:
     output: str
     """Standard output."""
@@ -65,6 +76,11 @@ class Outcome:
     seconds: float = 0
     state: Mapping[str, Any] | None = None
     """The program's `state` after a clean exit; None if it is as it was."""
+    tables: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """What `read_table` last decided about each file, by workspace path. The values are JSON, of any shape."""
+    unread: tuple[Unread, ...] = ()
+    notices: tuple[str, ...] = ()
+    """What the file helpers have to tell the user, each one printable line."""
 
 
 class Sandbox(Protocol):

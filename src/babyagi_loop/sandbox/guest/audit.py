@@ -34,6 +34,9 @@ _PATH_EVENTS = {
     "open": ("read", None),
 }
 _COMMAND_EVENTS = {"subprocess.Popen": 1, "os.system": 0}
+_HELPER_EVENTS = {"babyagi.read_table": "table", "babyagi.unread": "unread", "babyagi.notice": "notice"}
+_HELPER_BYTES = 8_000_000
+"""The most that the notes of each of those kinds take, so that they cannot crowd out the others."""
 _lstat = os.lstat
 
 
@@ -66,6 +69,7 @@ class Audit:
         self._noted: set[tuple[str, str]] = set()
         self._caught: set[str] = set()
         self._looks = 0
+        self._reported = dict.fromkeys(_HELPER_EVENTS.values(), 0)
 
     def note(self, kind: str, *values: object) -> None:
         os.write(self._notes, json.dumps([kind, *values]).encode() + b"\n")
@@ -124,6 +128,8 @@ class Audit:
             name = relative(path, None if folder is None else args[folder])
             if kind == "seen" or _exists(name):
                 self._touch(kind, name)
+        elif event in _HELPER_EVENTS and args:
+            self._report(_HELPER_EVENTS[event], *args)
         elif event in _COMMAND_EVENTS:
             # Another program's system calls are out of sight, so the files that its command line names count as read.
             command = args[_COMMAND_EVENTS[event]]
@@ -132,6 +138,14 @@ class Audit:
                 for word in (text, *text.split()[:100]):
                     if _exists(name := relative(word.strip("'\";<>"))):
                         self._touch("seen" if name == "." else "read", name)
+
+    def _report(self, kind: str, subject: Any, *details: Any) -> None:
+        """Passes on what a file helper says. The subject is a notice's text, or else a file."""
+        line = json.dumps([kind, subject if kind == "notice" else relative(subject) or subject, *details], default=str)
+        if (kind, line) not in self._noted and self._reported[kind] < _HELPER_BYTES:
+            self._noted.add((kind, line))
+            self._reported[kind] += len(line)
+            os.write(self._notes, line.encode() + b"\n")
 
     def _touch(self, kind: str, name: str | None) -> None:
         # Matplotlib looks for its settings in the working folder.
