@@ -225,7 +225,10 @@ def questions(home, work):
 
 def reindex(home, work):
     with Agent(home=home, workspace=work) as agent:
-        assert agent.memory.reindex() == len(agent.memory.list())
+        (home / "memories").mkdir(exist_ok=True)
+        all_but_three = [entry["name"] for entry in agent.memory.list()[3:]]
+        (home / "memories/forgotten-starters.txt").write_text("\n".join(all_but_three))
+        assert agent.memory.reindex() == 3
 
 
 PARTS = [replies_in_order, runs_and_memory, questions, reindex]
