@@ -1,47 +1,80 @@
-"""`write_text`, `write_lines`, `append_line`, `write_json` and `write_zip`."""
+"""`write_text`, `write_lines`, `append_line`, `write_json` and `write_zip`.
+
+A file that exists keeps its encoding, its line ends and whatever else the call does not change.
+"""
 
 import json
-import zipfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .editing.archive import add_to_zip
+from .editing.json_text import patch_json, patch_json_lines
+from .editing.text import append, existing_text, save, with_line_ends
+from .encoding import Decoded
 from .paths import suffix, with_folder
+
+_NOT_TEXT = (".pdf", ".png", ".jpg", ".zip", ".xlsx")
+_NOT_TEXT_IF_PRESENT = (".xlsm", ".xlsb", ".ods", ".docx", ".pptx", ".odt")
+
+
+def check_is_text(path: str | Path) -> None:
+    if suffix(path) in _NOT_TEXT or (suffix(path) in _NOT_TEXT_IF_PRESENT and Path(path).exists()):
+        raise ValueError(f"a {suffix(path)} file cannot be written as text")
+
+
+def _text_file(path: str | Path) -> Path:
+    check_is_text(path)
+    return with_folder(path)
+
+
+def _replace(path: str | Path, text: str, old: Decoded) -> None:
+    save(path, with_line_ends(text, old.text), old)
 
 
 def write_text(path: str | Path, text: object) -> None:
-    if suffix(path) in (".pdf", ".png", ".jpg", ".zip", ".xlsx"):
-        raise ValueError(f"a {suffix(path)} file cannot be written as text")
-    with_folder(path).write_text(str(text), encoding="utf-8")
+    _replace(path, str(text), existing_text(_text_file(path)))
 
 
 def write_lines(path: str | Path, lines: Iterable[object]) -> None:
     if hasattr(lines, "columns") or (isinstance(lines, Mapping) and any(v is not None for v in lines.values())):
         raise TypeError("write_lines takes a list; use write_table for a table")
     items = lines if isinstance(lines, Iterable) and not isinstance(lines, str) else [lines]
-    write_text(path, "".join(f"{str(item).removesuffix(chr(10))}\n" for item in items))
+    text = "".join(f"{str(item).removesuffix(chr(10))}\n" for item in items)
+    old = existing_text(_text_file(path))
+    unended = old.text[-1:] not in ("", "\n", "\r") and not text.endswith(("\n\n", "\r\n"))
+    _replace(path, text.removesuffix("\n") if unended else text, old)
 
 
 def append_line(path: str | Path, line: object) -> None:
-    """On a line of its own, also where the file's last line has no end."""
-    with with_folder(path).open("a+b") as file:
-        file.seek(max(file.tell() - 1, 0))
-        start = "" if file.read(1) in (b"", b"\n") else "\n"
-        file.write(f"{start}{str(line).removesuffix(chr(10))}\n".encode())
+    """Adds a line of its own, also where the file's last line has no end."""
+    append(_text_file(path), str(line).removesuffix("\n").removesuffix("\r"))
 
 
 def write_json(path: str | Path, value: Any) -> None:
     if hasattr(value, "to_json"):
+        if value.ndim == 2:
+            from .tables.writing import patch_json_table
+
+            if patch_json_table(path, value):
+                return
         value = json.loads(value.to_json(orient="records" if value.ndim == 2 else "index", date_format="iso"))
-    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+    old = existing_text(_text_file(path))
+    one_a_line = suffix(path) in (".jsonl", ".ndjson") and isinstance(value, list | tuple)
+    with suppress(json.JSONDecodeError):
+        if not one_a_line:
+            return save(path, patch_json(old.text, value), old)
+    with suppress(json.JSONDecodeError):  # People also save JSON lines as .json.
+        if isinstance(value, list | tuple) and (one_a_line or old.text.strip()):
+            return save(path, patch_json_lines(old.text, list(value)), old)
+    text = patch_json_lines("", value) if one_a_line else json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    _replace(path, text, old)
 
 
 def write_zip(path: str | Path, files: Iterable[str | Path] | str | Path) -> None:
-    """Pack files, and folders with all that they hold."""
+    """Packs files, and folders with all that they hold. An archive that exists keeps its other members."""
     members: list[Path] = []
     for item in map(Path, [files] if isinstance(files, str | Path) else files):
         members += sorted(inner for inner in item.rglob("*") if inner.is_file()) if item.is_dir() else [item]
-    with zipfile.ZipFile(with_folder(path), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for member in members:
-            if not member.samefile(path):
-                archive.write(member)
+    add_to_zip(with_folder(path), members)

@@ -1,12 +1,25 @@
 """The DataFrame that `read_table` returns. Importing this module imports pandas."""
 
+import os
 from typing import Any
 
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
+from ..paths import suffix
 from .layout import TableError
 from .unsure import Ambiguous
+from .writing import EXCEL, READ_ONLY, write_table
+
+_WORKBOOKS = (*EXCEL, ".ods", *READ_ONLY)
+_DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", "")
+
+
+def _sole_path(args: tuple[Any, ...], options: dict[str, Any]) -> str | None:
+    """Returns the path of a call that has no argument but it and `index=False`."""
+    if len(args) == 1 and isinstance(args[0], str | os.PathLike) and options == {"index": False}:
+        return os.fsdecode(args[0])
+    return None
 
 
 def _fold(name: str) -> str:
@@ -57,6 +70,20 @@ class Table(pd.DataFrame):  # type: ignore[misc]
     def _get_cleaned_column_resolvers(self) -> Any:
         # `query` looks up every column through this, also those it does not use.
         return pd.DataFrame(self)._get_cleaned_column_resolvers()
+
+    def to_csv(self, *args: Any, **options: Any) -> Any:
+        """With only a path and `index=False`, a file that exists is edited as `write_table` does it."""
+        path = _sole_path(args, options)
+        if path and os.path.isfile(path) and suffix(path) in _DELIMITED:
+            return write_table(path, self.rename_axis(index=[None] * self.index.nlevels))
+        return super().to_csv(*args, **options)
+
+    def to_excel(self, *args: Any, **options: Any) -> Any:
+        """With only a path, `index=False` and perhaps `sheet_name`, this is `write_table`."""
+        path = _sole_path(args, {key: value for key, value in options.items() if key != "sheet_name"})
+        if path and (os.path.isfile(path) or suffix(path) == ".xlsx") and suffix(path) in _WORKBOOKS:
+            return write_table(path, self.rename_axis(index=[None] * self.index.nlevels), options.get("sheet_name"))
+        return super().to_excel(*args, **options)
 
     def to_json(self, *args: Any, **options: Any) -> Any:
         # pandas would write an object's attributes.
