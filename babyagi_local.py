@@ -302,8 +302,9 @@ def main(arguments: list[str]) -> int:
     env = dict(os.environ, PYTHONPATH=str(CHECKOUT / "src"), BABYAGI_CHECKOUT=str(CHECKOUT))
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling our source at every start would slow a replay by a third.
     if command == "lint":
-        checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])
-        return int(any([subprocess.call([*python, *check], cwd=CHECKOUT) for check in checks]))  # noqa: C419
+        checks = [[*python, *check] for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])]
+        checks.append([str(ENV / "bin" / "lint-imports"), "--no-logo"])
+        return int(any([subprocess.call(check, cwd=CHECKOUT, env=env) for check in checks]))  # noqa: C419
     if command == "test":
         os.chdir(CHECKOUT)
         os.execve(PYTHON, [*python, "pytest", "--numprocesses=auto", *words[1:]], env)

@@ -17,6 +17,7 @@ from babyagi_loop.settings import SHIPPED
 from tests.command_line import CHECKOUT
 from tests.docker_engine import docker_engine  # noqa: F401
 from tests.kept import KeptVectors, kept_folder
+from tests.postgres_server import postgres_server
 from tests.tiers import pytest_addoption, pytest_collection_modifyitems, pytest_xdist_auto_num_workers  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
@@ -92,3 +93,20 @@ def make_agent(new_home, work, open_embedder_once, monkeypatch):
             return agent
 
         yield make
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server for this worker alone."""
+    with postgres_server() as started:
+        yield started
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None

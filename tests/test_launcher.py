@@ -205,3 +205,16 @@ def test_the_test_command_installs_what_its_tier_needs_and_runs_pytest_in_the_ch
     whole = ready.start("test", "--yes", "-n0")
     assert (whole.returncode, whole.stdout) == (5, f"{ready.checkout} ['--numprocesses=auto', '-n0']\n")
     assert re.findall(r"requirements-(\w+).txt: done", whole.stderr) == ["other", "transformers"]
+
+
+@pytest.mark.slow
+def test_lint_runs_every_check_and_fails_if_imports_point_the_wrong_way(ready):
+    for tool in "ruff", "mypy":
+        (ready.checkout / f"src/{tool}.py").write_text(f"import sys; print({tool!r}, *sys.argv[1:])")
+    linter = next(ready.cache.glob("env-*/bin")) / "lint-imports"
+    for code in 0, 1:
+        linter.write_text(f'#!/bin/sh\necho "imports in $PYTHONPATH"; exit {code}\n')
+        linter.chmod(0o755)
+        result = ready.start("lint")
+        said = ["ruff check", "ruff format --check", "mypy", f"imports in {ready.checkout}/src"]
+        assert (result.returncode, result.stdout.splitlines()) == (code, said)

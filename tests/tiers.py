@@ -10,7 +10,7 @@ from babyagi_loop.models.hardware import cores
 
 # Each of these is the name of a fixture, of a marker, or a parameter that makes a fixture ask for a service.
 DOCKER = {"docker", "docker_engine", "engine"}
-COSTLY = {*DOCKER, "browser", "cli", "machine", "postgres", "postgres_url", "real_model", "tiny_model", "transformers"}
+COSTLY = {*DOCKER, "browser", "cli", "machine", "postgres", "real_model", "tiny_model", "transformers"}
 # One worker takes all that needs the same engine, download or conversion, so that no other waits for it.
 GROUPS = {"docker-and-default-model": {*DOCKER, "real_model"}, "small-models": {"tiny_model", "transformers"}}
 # Past this, the first group alone takes longer than the rest.

@@ -1,4 +1,4 @@
-"""Both databases, a daemon's steps on a clock that the test sets, and real services."""
+"""A daemon's steps on a clock that the test sets, and real services."""
 
 import shutil
 from datetime import datetime
@@ -9,24 +9,7 @@ from babyagi_loop.api.schedules import Schedules
 from babyagi_loop.daemon.ticks import Ticker
 from babyagi_loop.store.outbox import Outbox
 from tests.command_line import model_server
-from tests.postgres_server import postgres_server
 from tests.services import COUNTS, machines
-
-
-@pytest.fixture(scope="package")
-def server():
-    with postgres_server() as started:
-        yield started
-
-
-@pytest.fixture
-def postgres_url(server):
-    return server.new_database()
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def database_url(request):
-    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
 
 
 class Clockwork:
