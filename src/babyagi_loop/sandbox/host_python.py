@@ -11,6 +11,7 @@ from pathlib import Path
 
 from .channel import ENVIRONMENT
 from .guest import WORKSPACE
+from .libraries import machine_fonts, site_folders
 from .mount import Mount
 from .protocol import Job, Outcome
 
@@ -22,10 +23,10 @@ _LIST_FONTS = f"import os; os.environ['MPLCONFIGDIR'] = {WORKSPACE!r}; import ma
 
 
 def python_arguments() -> list[str]:
-    """The system's libraries, this interpreter and its packages, read-only, and an environment that finds them."""
+    """Returns the options that show the system's libraries, this interpreter and its packages, all read-only."""
     python = os.path.realpath(sys.executable)
     standard = os.path.realpath(sysconfig.get_path("stdlib"))
-    sites = [path for path in sys.path if path.endswith(("/site-packages", "/dist-packages")) and os.path.isdir(path)]
+    sites = site_folders()
     arguments = []
     for path in _SYSTEM:
         if os.path.islink(path) and not path.startswith("/etc"):
@@ -47,7 +48,7 @@ def python_arguments() -> list[str]:
 def font_sources() -> list[str]:
     """Returns the files whose change may change the list of fonts."""
     matplotlib = find_spec("matplotlib")
-    return [matplotlib.origin] if matplotlib and matplotlib.origin else []
+    return [matplotlib.origin, *map(str, machine_fonts())] if matplotlib and matplotlib.origin else []
 
 
 def cache_fonts(run: Callable[[Job], Outcome], target: Path) -> None:

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import SetupError
+from .libraries import LIBRARIES
 from .mount import Mount
 from .probe import DESCRIBE_PYTHON, fingerprint, wheel_options
 from .protocol import Job, Sandbox, ToolError
@@ -33,13 +34,12 @@ sys.addaudithook(refuse_builds)
 runpy.run_module("pip", run_name="__main__", alter_sys=True)
 """
 _DISTRIBUTIONS = {
+    **{module: name for name, module in LIBRARIES.items()},
     "attr": "attrs",
-    "bs4": "beautifulsoup4",
     "Bio": "biopython",
     "Crypto": "pycryptodome",
     "cv2": "opencv-python-headless",
     "dateutil": "python-dateutil",
-    "docx": "python-docx",
     "dotenv": "python-dotenv",
     "fitz": "pymupdf",
     "fpdf": "fpdf2",
@@ -49,19 +49,15 @@ _DISTRIBUTIONS = {
     "odf": "odfpy",
     "OpenSSL": "pyopenssl",
     "pdfminer": "pdfminer-six",
-    "PIL": "pillow",
-    "pptx": "python-pptx",
     "psycopg2": "psycopg2-binary",
     "serial": "pyserial",
     "skimage": "scikit-image",
-    "sklearn": "scikit-learn",
     "slugify": "python-slugify",
-    "yaml": "pyyaml",
 }
 
 
 def distribution_for(module: str) -> str:
-    """The PyPI name behind an import, which for most is the import's own."""
+    """Returns the PyPI name behind an import, which for most is the import's own."""
     top = module.partition(".")[0]
     return _DISTRIBUTIONS.get(top, top)
 
@@ -74,7 +70,7 @@ class Packages:
         self._record = self._folder / "approved.txt"
 
     def names(self) -> list[str]:
-        """The approved requirements, such as "pyyaml" and "lxml>=5"."""
+        """Returns the approved requirements, such as "sympy" and "shapely>=2"."""
         return sorted(self._record.read_text("utf-8").split()) if self._record.exists() else []
 
     def add(self, name: str, sandbox: Sandbox) -> None:
@@ -93,7 +89,7 @@ class Packages:
             os.replace(draft.name, self._record)
 
     def folder_for(self, sandbox: Sandbox) -> Path | None:
-        """What to give as `Job.packages`. Raises SetupError if they have to be installed anew and cannot be."""
+        """Returns the folder for `Job.packages`. Raises SetupError if it has to be made anew and cannot be."""
         if not (names := self.names()):
             return None
         with suppress(FileNotFoundError):
@@ -120,7 +116,7 @@ class Packages:
             yield
 
     def _install(self, names: list[str], sandbox: Sandbox) -> Path:
-        """All of them together, so that pip settles on versions that agree."""
+        """Installs all of them together, so that pip settles on versions that agree."""
         if (target := self._target(names, sandbox)).is_dir():
             return target
         requirements = ["".join(_split(name)) for name in names]
@@ -149,7 +145,7 @@ class Packages:
 
 
 def _split(requirement: str) -> tuple[str, str]:
-    """The project's normal name, which has no dot that pip could take for a file's, and any extras and versions."""
+    """Returns the normal name, which has no dot that pip could take for a file's, and any extras and versions."""
     compact = re.sub(r" *([,<>=!~]+) *", r"\1", requirement.strip()) if len(requirement) <= _LONGEST else ""
     if not (match := _REQUIREMENT.fullmatch(compact)):
         raise ToolError(f"{requirement[:_LONGEST]!r} is not a PyPI name, such as 'lxml' or 'lxml>=5'")

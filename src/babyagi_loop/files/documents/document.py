@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 Table = list[tuple[str, ...]]
+STAMP_CHARACTERS = 100
+"""A scanned page may carry this much real text, such as its number or the scanner's name."""
 
 
 class DocumentError(ValueError):

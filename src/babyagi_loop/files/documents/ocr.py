@@ -1,5 +1,6 @@
 """Reads scans with the `ocr` extra, and records them as unread without it."""
 
+import hashlib
 import math
 import os
 from functools import cache
@@ -17,8 +18,14 @@ PIXELS = 2000
 
 _THREADS = 4
 _SURE = 0.8
+_UPRIGHT = 0.93
 _MAX_DOUBTFUL = 0.2
 _MAX_FRAMES = 500
+
+Run = tuple[Any, str, float]
+"""The four corners of a run of text, the text, and how sure OCR is of it."""
+_recognised: dict[bytes, list[Run]] = {}
+"""A program may read a file once for each thing that it looks for."""
 
 
 def is_installed() -> bool:
@@ -100,25 +107,28 @@ def picture_text(file: IO[bytes], part: str, document: Document, preview: bool) 
     return "\n".join(filter(None, texts))
 
 
-def _recognise(image: Any) -> list[tuple[Any, str, float]]:
-    """Returns the corners, text and score of each run of text, after turning a page that lies on its side or head."""
-    engine = _engine()
-    boxes = engine(image, use_det=True, use_cls=False, use_rec=False).boxes
-    if boxes is None:
-        return []
-    if 2 * sum(math.dist(box[0], box[3]) > 1.5 * _width(box) for box in boxes) > len(boxes):
-        image = image.rotate(90, expand=True)
-    best: list[tuple[Any, str, float]] = []
-    for turned in (image, image.rotate(180)):
-        result = engine(turned, use_det=True, use_cls=False, use_rec=True)
-        found = list(zip(result.boxes.tolist(), result.txts, result.scores, strict=True)) if result.txts else []
-        best = max(best, found, key=_score)
-        if _score(best) > 0.93:
-            break
-    return best or [(box, "", 0.0) for box in boxes.tolist()]
+def _recognise(image: Any) -> list[Run]:
+    """Returns the runs of text, after turning a page that lies on its side or head."""
+    key = hashlib.sha256(image.tobytes()).digest()
+    if key not in _recognised:
+        found = _runs(image)
+        if 2 * sum(math.dist(box[0], box[3]) > 1.5 * _width(box) for box, _, _ in found) > len(found):
+            found = _runs(image := image.rotate(90, expand=True))
+        if found and _score(found) < _UPRIGHT:
+            found = max(found, _runs(image.rotate(180)), key=_score)
+        if len(_recognised) >= _MAX_FRAMES:
+            _recognised.clear()
+        _recognised[key] = found
+    return _recognised[key]
 
 
-def _score(found: list[tuple[Any, str, float]]) -> float:
+def _runs(image: Any) -> list[Run]:
+    result = _engine()(image, use_cls=False)
+    texts = getattr(result, "txts", None)
+    return list(zip(result.boxes.tolist(), texts, result.scores, strict=True)) if texts else []
+
+
+def _score(found: list[Run]) -> float:
     return sum(score * _width(box) for box, _, score in found) / (sum(_width(box) for box, _, _ in found) or 1)
 
 

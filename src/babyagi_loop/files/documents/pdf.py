@@ -14,7 +14,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from . import ocr
-from .document import Document, DocumentError, Unread, counted
+from .document import STAMP_CHARACTERS, Document, DocumentError, Unread, counted
 from .layout import Box, Piece, Word, page_text
 from .page_tables import join_pages, pieces_on
 
@@ -25,8 +25,6 @@ _PREVIEW_SCANS = 300
 _MAX_POINTS = 40_000
 """A page with more corners in its lines than this is a drawing, and its rules are not looked for."""
 _MAX_CROSSINGS = 10_000
-_STAMP_CHARACTERS = 100
-"""A scan may carry this much real text, such as a page number or the scanner's name."""
 _OUTLINE_POINTS = 200
 _LOCK = threading.RLock()  # PDFium must not be called from two threads at once.
 
@@ -122,11 +120,11 @@ class Page:
             return False
         left, top, right, bottom = (pick(box[n] for box in pictures) for n, pick in enumerate((min, min, max, max)))
         over = (word for word in self._words if left <= word.left <= right and top <= word.middle <= bottom)
-        if sum(len(word.text) for word in over) > _STAMP_CHARACTERS:
+        if sum(len(word.text) for word in over) > STAMP_CHARACTERS:
             return False
         scale = 600 / max(self._size)
         picture = self.image(600).crop([round(max(edge, 0) * scale) for edge in (left, top, right, bottom)])
-        return _has_print(picture, among_text=len(self.text) > _STAMP_CHARACTERS)
+        return _has_print(picture, among_text=len(self.text) > STAMP_CHARACTERS)
 
     def image(self, pixels: int) -> Any:
         """Returns the page as a Pillow image whose longer side has that many pixels."""

@@ -12,12 +12,14 @@ from typing import Any
 import numpy
 
 from .audit import Audit, relative
+from .fonts import Fallbacks
 
 Series = tuple[str, list[tuple[str, ...]]]
 
 
 def install(figure_class: Any, audit: Audit) -> None:
-    save = figure_class.savefig
+    save, fallbacks = figure_class.savefig, Fallbacks()
+    fallbacks.install()
 
     def savefig(self: Any, fname: Any, **options: Any) -> None:
         save(self, fname, **options)
@@ -25,6 +27,7 @@ def install(figure_class: Any, audit: Audit) -> None:
         if path is fname and not options.get("format") and not os.path.splitext(path)[1]:
             path = f"{os.fspath(path).rstrip('.')}.{self.canvas.get_default_filetype()}"
         if path and (name := relative(path)):
+            fallbacks.report_missing(self, name)
             try:
                 found = digest(self)
             except Exception:  # A figure that cannot be digested was still saved; it just gives no evidence.
@@ -90,7 +93,7 @@ def _series(axes: Any) -> Iterator[Series]:
 
 
 def _names(axis: Any) -> dict[float, str]:
-    """The category at each position of an axis; empty if the axis is a scale."""
+    """Returns the category at each position of an axis, or nothing if the axis is a scale."""
     from matplotlib.category import StrCategoryFormatter
     from matplotlib.ticker import FixedFormatter, FixedLocator
 
@@ -119,7 +122,7 @@ def _rows(array: Any) -> list[tuple[str, ...]]:
 
 
 def _text(value: Any) -> str:
-    """The same text for 2024, 2024.0 and "2024", and for a moment in any of its types."""
+    """Returns the same text for 2024, 2024.0 and "2024", and for a moment in any of its types."""
     value = getattr(value, "start_time", value)
     if isinstance(value, numpy.datetime64) or hasattr(value, "toordinal"):
         return str(value).replace(" ", "T").partition(".")[0].removesuffix("T00:00:00")

@@ -15,7 +15,7 @@ import signal
 import sys
 import time
 
-from . import FONTS, MB, MESSAGE_BYTES, PACKAGES, WORKSPACE, program
+from . import FONTS, MB, MESSAGE_BYTES, PACKAGES, WORKSPACE, listings, program, scans
 from .limits import Meter, cause
 
 TYPE_CHECKING = False
@@ -69,6 +69,8 @@ class Supervisor:
             for fd in (*output, *stderr, notes[0], calls[0], replies[1]):
                 os.close(fd)
             _confine(job)
+            listings.install(job["code"])
+            scans.install()
             program.run(job, notes[1], calls[1], replies[0])
         for fd in (output[1], stderr[1], notes[1], calls[1], replies[0]):
             os.close(fd)
@@ -204,7 +206,7 @@ def _prepare(job: dict[str, Any]) -> None:
 
 
 def _pack(job: dict[str, Any]) -> str:
-    """Send /tmp to the host. Returns why that failed, if it did."""
+    """Sends /tmp to the host. Returns why that failed, if it did."""
     from .kept_files import pack
 
     try:
