@@ -30,6 +30,8 @@ class Cell(NamedTuple):
     text: str
     left: float
     right: float
+    words: tuple[Word, ...] = ()
+    """Empty unless only gaps set the cell apart from its neighbours."""
 
 
 @dataclass

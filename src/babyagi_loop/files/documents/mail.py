@@ -22,8 +22,8 @@ def read_mail(path: Path) -> Document:
     document = Document("e-mail")
     try:
         message = email.message_from_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
-        if not any(name in message for name in _HEADERS):
-            raise DocumentError("it has no sender, date or subject, so it is not a saved e-mail.")
+        if not message.keys():
+            raise DocumentError("it has no headers, so it is not a saved e-mail.")
         document.text = _message(message, document)
     except RecursionError:
         raise DocumentError("it is nested too deeply.") from None
@@ -65,7 +65,7 @@ def _bodies(part: Any, document: Document) -> Iterator[str]:
             # The plain form comes first, but may say only that the message is in HTML.
             texts = [next(text for text in texts if 2 * len(text) >= max(map(len, texts)))]
         yield from filter(None, texts)
-    elif kind.startswith("multipart/") or not _is_attached(part):
+    elif kind.startswith(("multipart/", "text/")) and not part.is_attachment():
         text = _decoded(part)
         yield (_page_text(text, document) if kind == "text/html" else text.replace("\r\n", "\n")).strip()
 

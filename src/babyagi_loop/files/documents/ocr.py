@@ -6,7 +6,6 @@ import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
 from typing import IO, Any
 
 from .document import Document, DocumentError, Unread
@@ -56,14 +55,11 @@ def read_scan(image: Any, part: str, document: Document) -> tuple[list[Word], st
     if not sure:
         return [], marker
     document.scans.append(part)
-    # A page seldom lies straight in the scanner, and the cells of a row must come out at one height.
-    widest = sorted((box for box, _ in sure), key=_width)[len(sure) // 2 :]
-    slope = median((box[1][1] - box[0][1]) / max(box[1][0] - box[0][0], 1) for box in widest)
     words = []
     for box, text in sure:
-        xs, ys = [x + slope * y for x, y in box], [y - slope * x for x, y in box]
-        margin = (max(ys) - min(ys)) / 6  # The boxes are drawn wide of the letters.
-        words.append(Word(text, min(xs) + margin, max(xs) - margin, min(ys) + margin, max(ys) - margin))
+        xs, ys = zip(*box, strict=True)
+        middle, margin = sum(ys) / 4, math.dist(box[0], box[3]) / 6  # The boxes are drawn wide of the letters.
+        words.append(Word(text, min(xs) + margin, max(xs) - margin, middle - 2 * margin, middle + 2 * margin))
     return words, marker
 
 
@@ -108,18 +104,39 @@ def picture_text(file: IO[bytes], part: str, document: Document, preview: bool) 
 
 
 def _recognise(image: Any) -> list[Run]:
-    """Returns the runs of text, after turning a page that lies on its side or head."""
+    """Returns the runs of text, as they stand once the page is upright and straight."""
     key = hashlib.sha256(image.tobytes()).digest()
     if key not in _recognised:
         found = _runs(image)
         if 2 * sum(math.dist(box[0], box[3]) > 1.5 * _width(box) for box, _, _ in found) > len(found):
             found = _runs(image := image.rotate(90, expand=True))
-        if found and _score(found) < _UPRIGHT:
-            found = max(found, _runs(image.rotate(180)), key=_score)
+        turned = _runs(image.rotate(180)) if found and _score(found) < _UPRIGHT else []
+        if _score(turned) > _score(found):
+            found, image = turned, image.rotate(180)
+        slope = _slope(image, found)
+        found = [([(x + slope * y, y - slope * x) for x, y in box], text, score) for box, text, score in found]
         if len(_recognised) >= _MAX_FRAMES:
             _recognised.clear()
         _recognised[key] = found
     return _recognised[key]
+
+
+def _slope(image: Any, found: list[Run]) -> float:
+    """Returns the slope at which the ink of the text gathers into the sharpest lines."""
+    import numpy
+    from PIL import Image, ImageDraw
+
+    mask = Image.new("1", image.size)
+    for box, _, _ in found:
+        ImageDraw.Draw(mask).polygon([(x, y) for x, y in box], 1)
+    grey, within = numpy.asarray(image.convert("L")), numpy.asarray(mask)
+    ys, xs = numpy.nonzero(within & (grey < grey[within].mean())) if found else ((), ())
+
+    def sharpness(slope: float) -> float:
+        levels = (ys - slope * numpy.asarray(xs) + image.width).astype(int)
+        return float((numpy.bincount(levels) ** 2).sum())
+
+    return max((step / 500 for step in sorted(range(-50, 51), key=abs)), key=sharpness)
 
 
 def _runs(image: Any) -> list[Run]:

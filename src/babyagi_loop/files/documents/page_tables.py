@@ -2,26 +2,37 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from statistics import median, median_high
+from dataclasses import dataclass
+from statistics import median
 
-from .document import Table, rectangular
+from .columns import Columns, cells_of, columns_of, has_figure, in_columns, is_figure, joined, places_of
+from .document import Table
 from .layout import Box, Cell, Piece, Word, lines_of
 
-Columns = list[tuple[float, float]]
-
-_COLUMN_GAP = 0.6
-"""The least gap between two cells, in heights of a line."""
 _ROW_GAP = 2.2
 """The most room between two rows of a table without rules, in heights of a line."""
-_LONE_LINES = 3
-"""How many lines of a single cell may follow each other within a table."""
+_LINE_GAP = 0.75
+"""The most room between two lines of one cell."""
 _MARGIN_LINES = 3
 """The most lines that a page's running head or foot has."""
-_PROSE_CHARACTERS = 24
-_LIST_MARK = re.compile(r"[^\w\s-]|\(?\w{1,2}[.)]")
-_FIGURE = re.compile(r"\W{0,3}\d[\d\s.,/'-]*\W{0,2}")
+_PROSE_BYTES = 24
+_YEAR = re.compile(r"(19|20)\d\d")
+
+
+@dataclass
+class _Line:
+    words: list[Word]
+    cells: list[Cell]
+    gap: float
+    """The room above it, in heights of a line."""
+
+
+@dataclass
+class _Growing:
+    rows: list[list[Cell]]
+    columns: Columns
 
 
 def pieces_on(words: list[Word], grids: Sequence[Sequence[Box]]) -> list[Piece]:
@@ -34,210 +45,185 @@ def pieces_on(words: list[Word], grids: Sequence[Sequence[Box]]) -> list[Piece]:
             pieces.append(piece)
             taken.update(piece.words)
     for block in _blocks(lines_of(word for word in words if word not in taken)):
-        pieces += _unruled(block)
+        pieces += filter(None, [_unruled(block)])
     return sorted(pieces, key=lambda piece: min(word.top for word in piece.words))
 
 
 def join_pages(pages: Sequence[Sequence[Piece]]) -> list[Table]:
     """Returns the tables that the pages' pieces make. A header that is repeated on later pages is kept once."""
-    tables: list[list[list[Cell]]] = []
-    unfinished: list[tuple[list[list[Cell]], Columns]] = []
-    for pieces in pages:
-        ends: list[tuple[list[list[Cell]], Columns]] = []
+    tables: list[_Growing] = []
+    here: list[_Growing] = []
+    for pieces in _without_feet(pages):
+        earlier, here = here, []
         for piece in pieces:
-            # A table goes on past the running foot and head, but not past another table.
-            before = next((end for end in reversed(unfinished) if _continues(*end, piece)), None)
-            if before:
-                rows, columns = before
-                head = [_texts(row) for row in rows[:3]]
-                repeated = next((n for n, row in enumerate(piece.rows) if not _is_header(row, head)), len(piece.rows))
-                rows += piece.rows[repeated:]
-                columns = max(columns, _columns(piece.rows), key=len)
+            table = next((each for each in reversed(earlier) if _continues(each, piece, new_page=True)), None)
+            if not table and not piece.ruled:
+                table = next((each for each in reversed(here) if _continues(each, piece, new_page=False)), None)
+            columns = columns_of(piece.rows)
+            if table:
+                rest = (n for n, row in enumerate(piece.rows) if not _is_header(row, table))
+                table.rows += piece.rows[next(rest, len(piece.rows)) :]
+                table.columns = max(table.columns, columns, key=len)
             else:
-                tables.append(rows := list(piece.rows))
-                columns = _columns(rows)
-            if before or (len(rows) > _MARGIN_LINES and any(len(end[1]) <= len(columns) for end in unfinished)):
-                unfinished = []
-            wider = [end for end in ends if len(end[1]) > len(columns) or len(rows) <= _MARGIN_LINES]
-            ends = [*wider, *([(rows, columns)] if len(rows) > 1 or len(columns) > 2 else [])]
-        unfinished = ends
-    # What is left of running heads and feet repeats from page to page, apart from its numbers.
-    found = [_in_columns(rows) for rows in tables if len(rows) > 1]
+                tables.append(table := _Growing(list(piece.rows), columns))
+            # A table goes on past running heads and feet and past narrower tables, but not past one of its width.
+            others = [each for each in here[-10:] if each is not table]
+            earlier = [each for each in earlier if each is not table and _outlasts(each, table)]
+            here = [*(each for each in others if _outlasts(each, table)), table]
+    found = (in_columns(table.rows) for table in tables if sum(len(row) > 1 for row in table.rows) > 1)
     return [table for table in found if len(table) > 1 and len(table[0]) > 1]
+
+
+def _without_feet(pages: Sequence[Sequence[Piece]]) -> Iterator[Sequence[Piece]]:
+    """Yields each page's pieces without a last line that other pages end in too, apart from its numbers."""
+    ends = [pieces[-1].rows[-1] if pieces and not pieces[-1].ruled else [] for pieces in pages]
+    # A record has figures, and a running foot at most the page's number.
+    feet = [
+        ""
+        if has_figure([cell for cell in end if cell.text != str(number)])
+        else re.sub(r"\d+", "", "".join(_texts(end)))
+        for number, end in enumerate(ends, 1)
+    ]
+    uses = Counter(feet)
+    for pieces, foot in zip(pages, feet, strict=True):
+        if foot and uses[foot] > 1 and (len(pieces[-1].rows) == 1 or has_figure(pieces[-1].rows[-2])):
+            rest = pieces[-1].rows[:-1]
+            yield [*pieces[:-1], *([Piece(rest, [])] if rest else [])]
+        else:
+            yield pieces
+
+
+def _outlasts(table: _Growing, later: _Growing) -> bool:
+    small = len(later.rows) <= _MARGIN_LINES and len(table.rows) > len(later.rows)
+    return len(table.columns) > len(later.columns) or len(later.rows) == 1 or (small and not has_figure(later.rows[-1]))
 
 
 def _texts(row: list[Cell]) -> list[str]:
     return [cell.text for cell in row if cell.text]
 
 
-def _has_figure(row: list[Cell]) -> bool:
-    return any(_FIGURE.fullmatch(cell.text) for cell in row)
-
-
-def _is_header(row: list[Cell], head: list[list[str]]) -> bool:
+def _is_header(row: list[Cell], table: _Growing) -> bool:
     """Returns whether a row repeats the header. A record may equal the first, but then it has figures."""
-    years = all(re.fullmatch(r"(19|20)\d\d", text) for text in _texts(row) if _FIGURE.fullmatch(text))
-    return _texts(row) in head and years
+    texts = _texts(row)
+    repeated = any(texts == _texts(top) for top in table.rows[:3])
+    return repeated and all(_YEAR.fullmatch(text) for text in texts if is_figure(text))
 
 
-def _continues(rows: list[list[Cell]], columns: Columns, piece: Piece) -> bool:
+def _continues(table: _Growing, piece: Piece, *, new_page: bool) -> bool:
     first = piece.rows[0]
-    head = [_texts(row) for row in rows[:3]]
-    if any(_is_header(row, head) for row in piece.rows[:2] if len(_texts(row)) > 1):
-        return len(rows) > 1 or len(piece.rows) > 1
-    # Other names above figures start another table.
-    if len(_texts(first)) > 1 and not _has_figure(first) and all(map(_has_figure, [*rows[-2:][1:], *piece.rows[1:2]])):
+    if any(_is_header(row, table) for row in piece.rows[:2] if len(_texts(row)) > 1):
+        return new_page and len(table.rows) + len(piece.rows) > 2
+    figures = any(map(has_figure, table.rows[1:][-5:]))
+    if len(table.rows) == 1 and (has_figure(table.rows[0]) or len(table.columns) < 3 or not has_figure(first)):
         return False
-    fitting = [
-        row
-        for row in piece.rows
-        if len(set(map(tuple, places := _places(row, columns)))) == len(row)
-        and all(len(place) == 1 for place in places)
-    ]
-    return 2 * len(fitting) > len(piece.rows) and 2 * max(map(len, fitting)) > len(columns) and len(rows) > 1
+    # After figures, a line of names starts another table, or is a running head.
+    if figures and not has_figure(first) and len(_texts(first)) > 1:
+        return False
+    rows = [row for row in piece.rows if len(row) > 1]
+    fitting = [row for row in rows if _fits(row, table.columns)]
+    return 2 * len(fitting) > len(rows) and 2 * max(map(len, fitting)) > len(table.columns)
 
 
-def _places(row: list[Cell], columns: Columns) -> list[list[int]]:
-    """Returns, for each cell, the columns that it overlaps."""
-    return [[n for n, (left, right) in enumerate(columns) if cell.left < right and left < cell.right] for cell in row]
+def _fits(row: list[Cell], columns: Columns) -> bool:
+    """Returns whether each cell has a column to itself. One may stand where the table has had none so far."""
+    places = [place for place in places_of(row, columns) if place]
+    apart = all(len(place) == 1 for place in places) and len({place[0] for place in places}) == len(places)
+    return apart and len(places) >= max(2, len(row) - 1)
 
 
 def _ruled(grid: Sequence[Box], by_height: list[Word]) -> Piece | None:
+    """Returns nothing if the rules enclose several rows or columns at once, so that gaps have to tell them apart."""
     rows: dict[float, list[Cell]] = {top: [] for top in sorted({box[1] for box in grid})}
+    levels = list(rows)
     inside: list[Word] = []
     for left, top, right, bottom in sorted(grid):
         start, end = (bisect_left(by_height, y, key=lambda word: word.middle) for y in (top, bottom))
         words = [word for word in by_height[start:end] if left <= (word.left + word.right) / 2 < right]
-        lines = [_joined(line) for line in lines_of(words)]
-        if sum(bool(_FIGURE.fullmatch(line)) for line in lines) > 2:
-            return None  # Only the columns are ruled, so the rows have to be found by their places.
+        lines = lines_of(words)
+        texts = [joined(line) for line in lines]
+        side_by_side = any(len(cells := cells_of(line)) > 1 and has_figure(cells) and _is_wide(cells) for line in lines)
+        if sum(map(is_figure, texts)) > 2 or side_by_side:
+            return None
         inside += words
-        for level, row in rows.items():
-            if top <= level < bottom:
-                row.append(Cell(" ".join(lines), left + 1, right - 1))
+        for level in levels[bisect_left(levels, top) : bisect_left(levels, bottom)]:
+            rows[level].append(Cell(" ".join(texts), left + 1, right - 1))
     filled = [row for row in rows.values() if _texts(row)]
-    several = sum(len(_texts(row)) > 1 for row in filled)
-    return Piece(filled, inside, ruled=True) if several > 1 else None
+    return Piece(filled, inside, ruled=True) if sum(len(_texts(row)) > 1 for row in filled) > 1 else None
 
 
-def _joined(words: list[Word]) -> str:
-    """Joins the words of one cell's line, which stand from left to right, in the direction of their script."""
-    backwards = any("\u0590" <= word.text[0] <= "\u08ff" for word in words)
-    return " ".join(word.text for word in (words[::-1] if backwards else words))
+def _is_wide(cells: list[Cell]) -> bool:
+    """Returns whether cells are more than a currency's code and its amount."""
+    return len(cells) > 2 or min(len(cell.text) for cell in cells) > 3
 
 
-def _cells(line: list[Word]) -> list[Cell]:
-    groups = [[line[0]]]
-    for before, word in pairwise(line):
-        # A list's mark belongs to its item, and a currency sign at a cell's left edge to its amount.
-        mark = (
-            len(groups[-1]) == 1 and _LIST_MARK.fullmatch(before.text) and (len(groups) == 1 or len(before.text) == 1)
-        )
-        if word.left - before.right > _COLUMN_GAP * min(word.height, before.height) and not mark:
-            groups.append([])
-        groups[-1].append(word)
-    return [Cell(_joined(group), group[0].left, group[-1].right) for group in groups]
-
-
-def _blocks(lines: list[list[Word]]) -> Iterator[list[list[Word]]]:
-    """Yields the runs of close lines that start with several cells, and have few lines of one cell in a row."""
-    block: list[list[Word]] = []
-    lone = 0
-    for line in lines:
-        lone = lone + 1 if len(_cells(line)) == 1 else 0
-        if block and (lone > _LONE_LINES or line[0].top - block[-1][0].bottom > _ROW_GAP * line[0].height):
+def _blocks(lines: list[list[Word]]) -> Iterator[list[_Line]]:
+    """Yields the runs of close lines that start with several cells. Text that runs across the columns ends one."""
+    block: list[_Line] = []
+    fullest: list[Cell] = []
+    for number, words in enumerate(lines):
+        gap = (words[0].top - lines[number - 1][0].bottom) / (words[0].height or 1)
+        line = _Line(words, cells_of(words), gap)
+        if block and _ends(block, fullest, line):
             yield block
-            block = []
-        if block or not lone:
+            block, fullest = [], []
+        if block or len(line.cells) > 1:
             block.append(line)
+            fullest = max(fullest, line.cells, key=len)
     if block:
         yield block
 
 
-def _unruled(block: list[list[Word]]) -> Iterator[Piece]:
-    """Yields the tables in a run of lines. A line of text that runs across the columns ends one."""
-    rows = [_cells(line) for line in block]
-    columns = _columns(rows)
-    if len(columns) < 2 or _is_prose(rows, columns):
-        return
+def _ends(block: list[_Line], fullest: list[Cell], line: _Line) -> bool:
+    if line.gap > _ROW_GAP:
+        return True
+    if len(line.cells) == 1:
+        return len(places_of(line.cells, [(cell.left, cell.right) for cell in fullest])[0]) > 1
+    set_off = line.gap > _LINE_GAP and (line.gap > block[-1].gap + 1 or len(block[-1].cells) == 1)
+    names = not any(character.isdigit() for cell in line.cells for character in cell.text)
+    return set_off and names and any(has_figure(above.cells) for above in block[-3:])
+
+
+def _unruled(block: list[_Line]) -> Piece | None:
+    columns = columns_of([line.cells for line in block])
+    if len(columns) < 2 or _is_prose([line.cells for line in block], columns):
+        return None
+    last = max(number for number, line in enumerate(block) if len(line.cells) > 1)
     piece = Piece([], [])
-    for number, (line, row) in enumerate(zip(block, rows, strict=True)):
-        places = _places(row, columns)
-        close = number > 0 and line[0].top - block[number - 1][0].bottom < 0.5 * line[0].height
-        last = all(len(later) == 1 for later in rows[number : number + _LONE_LINES + 1])
-        if len(row) == 1 and (not piece.rows or (len(places[0]) > 1 and not close) or (last and not close)):
-            if piece.rows:
-                yield piece
-            piece = Piece([], [])
-            continue
-        piece.words += line
-        above = piece.rows[-1] if piece.rows and close else []
-        if _is_wrapped(row, places, above, columns):
-            for cell in row:
-                at = next(n for n, other in enumerate(above) if other.left < cell.right and cell.left < other.right)
-                above[at] = above[at]._replace(text=f"{above[at].text} {cell.text}")
+    for number, line in enumerate(block):
+        above = piece.rows[-1] if piece.rows and line.gap < _LINE_GAP else []
+        if _is_wrapped(line.cells, above, columns):
+            for cell in line.cells:
+                at = _under(cell, above)[0]
+                above[at] = Cell(f"{above[at].text} {cell.text}", above[at].left, above[at].right)
+        elif number > last and not (is_figure(line.cells[0].text) and line.gap < 1):
+            break
         else:
-            piece.rows.append(list(row))
-    if piece.rows:
-        yield piece
+            piece.rows.append(list(line.cells))
+        piece.words += line.words
+    return piece
 
 
-def _is_wrapped(row: list[Cell], places: list[list[int]], above: list[Cell], columns: Columns) -> bool:
+def _under(cell: Cell, above: list[Cell]) -> list[int]:
+    return places_of([cell], [(up.left, up.right) for up in above])[0]
+
+
+def _is_wrapped(row: list[Cell], above: list[Cell], columns: Columns) -> bool:
     """Returns whether a line only goes on with the text of cells in the row above."""
-    under = [next((up for up in above if up.left < cell.right and cell.left < up.right), None) for cell in row]
-    if len(row) >= len(above) or not all(up and not _FIGURE.fullmatch(up.text) for up in under):
+    under = [_under(cell, above) for cell in row]
+    if len(row) >= len(above) or not all(len(at) == 1 and not is_figure(above[at[0]].text) for at in under):
         return False
-    if 0 not in places[0]:
+    if under[0] != [0] or row[0].left > columns[0][1]:
         return True
     # In the first column it may be a heading. It is wrapped only if its first word would not have fitted above.
-    first = row[0]
-    width = (first.right - first.left) * (len(first.text.split()[0]) + 1) / len(first.text)
-    has_digits = sum(map(str.isdigit, above[0].text)) > 3
-    return (
-        len(row) == 1 and len(places[0]) == 1 and not has_digits and above[0].right + width > columns[1][0] - width / 4
-    )
+    width = (row[0].right - row[0].left) * (len(row[0].text.split()[0]) + 1) / len(row[0].text)
+    dated = sum(map(str.isdigit, above[0].text)) > 3
+    return len(row) == 1 and not dated and " " in above[0].text and above[0].right + width > columns[0][1]
 
 
 def _is_prose(rows: list[list[Cell]], columns: Columns) -> bool:
-    """Returns whether the columns are those of a newspaper: all hold long lines."""
+    """Returns whether the columns are those of a newspaper, which all hold long lines."""
     lengths: dict[int, list[int]] = {}
     for row in rows:
-        for cell, place in zip(row, _places(row, columns), strict=True):
+        for cell, place in zip(row, places_of(row, columns), strict=True):
             lengths.setdefault(place[0] if place else -1, []).append(len(cell.text.encode()))
-    return all(median(each) >= _PROSE_CHARACTERS for each in lengths.values() if 3 * len(each) >= len(rows))
-
-
-def _columns(rows: list[list[Cell]]) -> Columns:
-    """Returns the left and right edge of each column. The fullest rows come first, and no cell joins two columns."""
-    usual = median_high(len(row) for row in rows if len(row) > 1 or len(rows) == 1 or all(len(r) < 2 for r in rows[:9]))
-    columns: Columns = []
-    misfits = 0
-    for row in sorted(rows, key=len, reverse=True):
-        if len(row) < 2:
-            break
-        places = _places(row, columns)
-        misfits += len(row) >= usual and any(len(place) > 1 for place in places)
-        for cell, place in zip(row, places, strict=True):
-            if not place:
-                columns.append((cell.left, cell.right))
-            elif len(place) == 1 and places.count(place) == 1:
-                left, right = columns[place[0]]
-                columns[place[0]] = (min(left, cell.left), max(right, cell.right))
-    # The gaps of justified text fall anywhere.
-    return [] if 2 * misfits >= sum(len(row) >= usual for row in rows) else sorted(columns)
-
-
-def _in_columns(rows: list[list[Cell]]) -> Table:
-    if not (columns := _columns(rows)):
-        return rectangular([[cell.text for cell in row] for row in rows])
-    grid = [[""] * len(columns) for _ in rows]
-    for cells, row in zip(grid, rows, strict=True):
-        for cell, place in zip(row, _places(row, columns), strict=True):
-            at = place[0] if place else min(range(len(columns)), key=lambda n: abs(columns[n][0] - cell.left))
-            cells[at] = f"{cells[at]} {cell.text}".strip()
-    # A name that is set flush left above figures that are flush right need not overlap them.
-    for at in reversed(range(len(columns) - 1)):
-        if grid[0][at] and not grid[0][at + 1] and not any(cells[at] for cells in grid[1:]):
-            for cells in grid:
-                cells[at : at + 2] = [cells[at] or cells[at + 1]]
-    return rectangular(grid)
+    return all(median(each) >= _PROSE_BYTES for each in lengths.values() if 3 * len(each) >= len(rows))

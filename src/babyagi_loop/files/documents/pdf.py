@@ -15,6 +15,7 @@ from pypdfium2 import raw
 
 from . import ocr
 from .document import STAMP_CHARACTERS, Document, DocumentError, Unread, counted
+from .grids import grids
 from .layout import Box, Piece, Word, page_text
 from .page_tables import join_pages, pieces_on
 
@@ -24,7 +25,6 @@ _PREVIEW_SCANS = 300
 """How many pages a preview looks through for scans."""
 _MAX_POINTS = 40_000
 """A page with more corners in its lines than this is a drawing, and its rules are not looked for."""
-_MAX_CROSSINGS = 10_000
 _OUTLINE_POINTS = 200
 _LOCK = threading.RLock()  # PDFium must not be called from two threads at once.
 
@@ -174,21 +174,10 @@ class Page:
 
     def _grids(self) -> list[list[Box]]:
         """Returns the cells of each grid of ruled lines."""
-        edges = list(self._edges())
-        upright = sum(edge["orientation"] == "v" for edge in edges)
-        if upright < 3 or len(edges) - upright < 3:
-            return []
-        from pdfplumber import table
+        return grids(list(self._strokes()))
 
-        merged = table.merge_edges(edges, 3, 3, 3, 3)
-        upright = sum(edge["orientation"] == "v" for edge in merged)
-        if upright * (len(merged) - upright) > 10 * _MAX_CROSSINGS:
-            return []
-        crossings = table.edges_to_intersections(merged, 3, 3)
-        return table.cells_to_tables(table.intersections_to_cells(crossings)) if len(crossings) < _MAX_CROSSINGS else []
-
-    def _edges(self) -> Iterator[dict[str, Any]]:
-        """Yields the level and upright strokes, in the form that pdfplumber's table finder takes."""
+    def _strokes(self) -> Iterator[Box]:
+        """Yields the box around each straight stroke."""
         paths = [(path, raw.FPDFPath_CountSegments(path)) for path in self._paths()]
         x, y = ctypes.c_float(), ctypes.c_float()
         for path, count in paths if sum(count for _, count in paths) <= _MAX_POINTS else ():
@@ -198,11 +187,7 @@ class Page:
                 raw.FPDFPathSegment_GetPoint(segment, x, y)
                 point = matrix.on_point(x.value, y.value)
                 if last and raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO:
-                    left, top, right, bottom = self._around([last, point])
-                    width, height = right - left, bottom - top
-                    if min(width, height) < 1 and max(width, height) > 3:
-                        place = {"x0": left, "x1": right, "top": top, "doctop": top, "bottom": bottom}
-                        yield {**place, "width": width, "height": height, "orientation": "hv"[height > width]}
+                    yield self._around([last, point])
                 last = point
 
     def _box(self, item: Any) -> Box:
