@@ -1,4 +1,4 @@
-"""The agents' TOML files and prompt templates. A file in the home stands in for the shipped one."""
+"""The agents' TOML files and prompt templates. A file in the home overrides the shipped one."""
 
 import tomllib
 from functools import cached_property
@@ -125,7 +125,10 @@ class Configuration:
         return self._load("propagation", PropagationConfig)
 
     def model(self, agent: str) -> str:
-        """The agent's own model, if it has one. A replay needs no other key, and is spared compiling the cues."""
+        """Returns the agent's own model, if it has one.
+
+        Only that key is validated, since a replay needs no other and so avoids compiling the cues.
+        """
         return self._load(agent, _Modelled).model
 
     def render(self, template: str, **values: Any) -> str:
@@ -145,7 +148,10 @@ class Configuration:
         return jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
     def _load(self, agent: str, schema: type[Config]) -> Config:
-        """The home's file need hold only the keys that it changes."""
+        """Returns the shipped settings with the home's on top.
+
+        The home's file need hold only the keys that it changes.
+        """
         values: dict[str, Any] = {}
         paths = [path for folder in (SHIPPED, self._home) if (path := folder / "agents" / f"{agent}.toml").exists()]
         try:

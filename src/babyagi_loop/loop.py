@@ -22,7 +22,10 @@ def work(
     runner: Runner,
     emit: Emit,
 ) -> Verdict:
-    """Each turn starts from the stored queue, so a run that was killed goes on from the same place."""
+    """Works through the queue, and returns the run's verdict.
+
+    Each turn starts from the stored queue, so a run that was killed goes on from the same place.
+    """
     if not progress.queue:
         progress.set_queue(propagation.plan())
     started = 0
@@ -45,7 +48,10 @@ def work(
 
 
 def conclude(run: RunContext, progress: Progress, runner: Runner) -> Verdict:
-    """A run is as sure as its least sure task, unless the user's check vouches for the whole."""
+    """Returns the verdict of a run whose queue is empty.
+
+    A run is as sure as its least sure task, unless the user's check passes for the whole.
+    """
     if not progress.results:
         return Verdict("failed", next(task.reason for task in progress.queue if task.reason))
     said = answer(run, progress.results)

@@ -1,4 +1,4 @@
-"""Tasks that want words and no program, and follow-ups that lean on an earlier turn."""
+"""Handles tasks that need a reply in words and no program, and follow-ups that depend on an earlier turn."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ def is_prose(text: str) -> bool:
 
 
 def subject_of(message: str, history: Sequence[Result]) -> str:
-    """The earlier request that a message changes, as "now only for March" does. Empty if it stands alone."""
+    """Returns the earlier request that a message changes, as "now only for March" does, or "" if it stands alone."""
 
     def leans(text: str) -> bool:
         own_input = any(mention.role == "input" for mention in wording.mentions(text, lambda name: False))

@@ -1,4 +1,7 @@
-"""What a step takes over from the steps before it. Shown more than it needs, a small model goes back to the start."""
+"""Chooses the files and results that a step gets from the steps before it.
+
+A small model that is shown more than it needs goes back to the first step.
+"""
 
 import posixpath
 import re
@@ -19,7 +22,7 @@ _LOOKS_BACK = re.compile(
 
 
 def files(step: str, results: Sequence[Task], view: View) -> list[str]:
-    """The files that a step means if it names none: what the last step wrote, or else what it read."""
+    """Returns the files that a step means if it names none: what the last step wrote, or else what it read."""
 
     def written(*tasks: Task) -> list[str]:
         paths = dict.fromkeys(path for task in tasks for path in task.changed_files)
@@ -29,7 +32,7 @@ def files(step: str, results: Sequence[Task], view: View) -> list[str]:
         return _few(paths)
     packs = re.search(r"\b(?:zip|pack|compress|archive|move|copy|rename|resize|convert)\b", step, re.IGNORECASE)
     for task in reversed(results):
-        # Nothing can be worked out from a chart.
+        # An image, such as a chart, holds no data to compute with.
         paths = _few([path for path in written(task) if packs or kind_of(path) != "image"])
         if task.program and (not paths or _LOOKS_BACK.search(step)):
             paths += task.program.guards
@@ -39,12 +42,15 @@ def files(step: str, results: Sequence[Task], view: View) -> list[str]:
 
 
 def results(task: Task, brief: Brief, earlier: Sequence[Task]) -> list[Task]:
-    """The earlier results worth telling. A step of the user's sees in its files what the silent ones did."""
+    """Returns the earlier results to show with a task.
+
+    A user's step that has input files is not shown results with no answer, since the files show what those did.
+    """
     tells_all = task.proposed or not brief.inputs or _LOOKS_BACK.search(task.text)
     return [other for other in earlier if tells_all or other.answer]
 
 
 def _few(paths: list[str]) -> list[str]:
-    """Many files in one folder are that folder."""
+    """Returns the common folder of three or more files if they have one, and otherwise the last few files."""
     folder = posixpath.commonpath(paths) if len(paths) > 2 else ""
     return [folder] if folder else paths[-MAX_FILES:]

@@ -16,7 +16,10 @@ _NO_ROOM = "the prompt leaves no room in the model's context; pass long text as 
 
 
 class InnerTools:
-    """A method's docstring here is what the model reads. `memory` is None in a run that keeps none."""
+    """The tools that call back into the agent.
+
+    The model reads their docstrings. `memory` is None in a run that keeps no memory.
+    """
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class InnerTools:
 
     def add_task(self, task: str) -> None:
         """Put a task on the queue, to be done after this one."""
-        # Taken from the log of calls, like a note.
+        # The task is taken from the log of calls, as a note is.
         if not 0 < len(task.strip()) <= 5 * MAX_TASK_CHARACTERS:
             raise ToolError(f"a task takes 1 to {5 * MAX_TASK_CHARACTERS} characters")
 
@@ -62,7 +65,7 @@ class InnerTools:
         return (Message("user", self._config.render(self._config.execution.ask_model, prompt=prompt, text=text)),)
 
     def _pieces(self, prompt: str, text: str) -> Iterator[str]:
-        """Cut at line or word ends, into pieces that leave room for a reply."""
+        """Yields the text in pieces that leave room for a reply, cut at the ends of lines or words."""
         reply, room, start = self._config.execution.ask_model_tokens, self._model().room, 0
         longest = 4 * room(self._messages(prompt, ""))
         while True:

@@ -26,7 +26,7 @@ class Examples:
     pinned: OneShot | None = None
     """The user's own one-shot for this task. It holds what the model cannot know, so every draft sees it."""
     similarities: dict[str, float] | None = None
-    """By the one-shot's name. None where the memory was not searched."""
+    """Each one-shot's similarity to the task, by name. It is None if the memory was not searched."""
 
     def pick(self, places: Sequence[int]) -> list[OneShot]:
         chosen = [self.ranked[place % len(self.ranked)] for place in places if self.ranked]
@@ -39,7 +39,7 @@ class MemoryAgent:
         self._config, self._shelf, self._catalogue, self._embedder = config, shelf, catalogue, embedder
 
     def pinned(self, settings: Settings, brief: Brief, offered: Set[str]) -> OneShot | None:
-        """The one-shot that `--use` names, or else the user's own for this very task."""
+        """Returns the one-shot that `--use` names, or else the user's own one-shot for this task, if there is one."""
         if settings.use:
             return _with_tools(self._shelf.read(settings.use))
         if settings.no_memory or not self._config.memory.examples:
@@ -50,7 +50,10 @@ class MemoryAgent:
         return _with_tools(own[scores.index(best)]) if best >= self._config.memory.pin_similarity else None
 
     def recall(self, brief: Brief, toolbox: Toolbox, tools: Sequence[str], pinned: OneShot | None) -> Examples:
-        """One-shots that use a tool are shown if, and only if, the task is told of that tool."""
+        """Returns the best examples for a task.
+
+        One-shots that use a tool are shown if, and only if, the task is told of that tool.
+        """
         settings = self._config.memory
         if not settings.examples:
             return Examples(pinned=pinned)
@@ -61,7 +64,7 @@ class MemoryAgent:
             found = [shot for shot in shots[-10 * settings.candidates :] if shot]
             scores = self.similarities(brief.task, [shot.task for shot in found])
             nearest = list(zip(scores, found, strict=True)) or nearest
-        # A program for dates in a column, or for none, would mislead where they are in the files' names.
+        # Examples must keep their dates where the task's files do: in a column, in the files' names, or nowhere.
         if (dating := _dating(brief.prose, brief.facts)) and not wanted:
             nearest = [pair for pair in nearest if _dating(pair[1].task, pair[1].facts) == dating] or nearest
         said = terms(_query(brief))
@@ -78,7 +81,10 @@ class MemoryAgent:
         return Examples(tuple(shot for shot in ranked if shot != pinned), pinned, shown)
 
     def reminders(self, query: str, count: int) -> list[str]:
-        """Notes first: somebody chose to keep them."""
+        """Returns the stored notes and results nearest to the query.
+
+        Notes come first, since somebody chose to keep them.
+        """
         floor = self._config.memory.recall_similarity
         notes, results = (
             [h.text for h in self._catalogue.search(kind, query, count) if h.similarity >= floor] for kind in STORED
@@ -86,7 +92,7 @@ class MemoryAgent:
         return list(dict.fromkeys([*notes, *(text for text in results if "\n= failed" not in text)]))[:count]
 
     def relevant_results(self, task: Task, results: list[Task]) -> list[Task]:
-        """The run's results to show with a task: the latest, and those most like it."""
+        """Returns the run's results to show with a task: the latest, and those most like it."""
         count = self._config.memory.results
         if len(results) <= count or not count:
             return results[:count]
@@ -100,7 +106,11 @@ class MemoryAgent:
         return [sum(a * b for a, b in zip(vector, other, strict=True)) for other in vectors]
 
     def _bonus(self, shot: OneShot, brief: Brief, said: Set[str], tools: Set[str]) -> float:
-        """For the same kinds of file, operations, words and tools, and for reasoning only in a word problem."""
+        """Returns what is added to a one-shot's similarity when examples are ranked.
+
+        It rewards the same kinds of file, operations, words and tools, and reasoning in prose only if the task is a
+        word problem.
+        """
         settings, cues = self._config.memory, self._config.execution.cues
         inputs = [item.path for item in brief.inputs]
         kinds, products = _footprint(shot)
@@ -125,17 +135,20 @@ def _query(brief: Brief) -> str:
 
 
 def _can_run(shot: OneShot, tools: Set[str]) -> bool:
-    """A model copies what it is shown, so it must not be shown a function that is not there."""
+    """Returns whether the one-shot uses only these tools.
+
+    A model copies what it is shown, so it must not be shown a function that is not there.
+    """
     return {*shot.tools} <= tools and analysis.unknown_calls(shot.code) <= tools
 
 
 def _with_tools(shot: OneShot) -> OneShot:
-    """A user's one-shot need not list the tools that it calls."""
+    """Returns the one-shot with every tool that it calls listed, since a user's own need not list them."""
     return replace(shot, tools=sorted({*shot.tools, *analysis.unknown_calls(shot.code)}))
 
 
 def _footprint(shot: OneShot) -> tuple[Set[str], Set[str]]:
-    """Returns the kinds of file that a one-shot reads, and its products."""
+    """Returns the kinds of file that a one-shot reads, and the kinds of output that it makes."""
     named = wording.mentions(shot.task, lambda name: name.rstrip("/") in shot.facts.paths)
     shown = set(shot.facts.paths) or {mention.text for mention in named if mention.role == "input"}
     outputs = {mention.text for mention in named} - shown
@@ -151,14 +164,17 @@ def _kinds(task: str, paths: Collection[str], facts: FileFacts) -> set[str]:
 
 
 def _products(task: str, inputs: Collection[str], outputs: Collection[str]) -> set[str]:
-    """Empty for a plain question. Shown only programs that write, the model forgets to answer as well."""
+    """Returns the kinds of output that a task asks for, which is none for a plain question.
+
+    An answer beside files counts as a kind: shown only programs that write, the model forgets to answer as well.
+    """
     acts = wording.acts(task)
     answers = wording.asks(task) and bool(outputs or acts)
     return {*map(kind_of, outputs), *["answer"] * answers} or {*["edit"] * (acts and bool(inputs))}
 
 
 def _operations(task: str, values: Sequence[str], cues: Sequence[Cue]) -> set[str]:
-    """To name one of a column's values is to filter by it."""
+    """Returns the operations that a task asks for. Naming one of a column's values counts as a filter."""
     said = f" {' '.join(wording.words(task))} "
     filters = any(f" {value.lower()} " in said for value in values if value.lower() not in wording.GRAMMAR)
     return {*(cue.name for cue in cues_in(task, cues)), *["filter"] * filters}

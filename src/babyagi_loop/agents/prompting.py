@@ -31,10 +31,10 @@ class Prompt:
     brief: Brief
     today: date
     objective: str
-    """Shown when the task is only a part of it."""
+    """The run's objective, which is shown when the task is only a part of it."""
     earlier: Sequence[Task]
     tools: Mapping[str, str] = field(default_factory=dict)
-    """Their descriptions, by name."""
+    """The descriptions of the tools, by name."""
     images: Sequence[Path] = ()
     persona: str | None = None
     max_tokens: int | None = None
@@ -43,7 +43,10 @@ class Prompt:
     failure: Failure | None = None
 
     def request(self, model: MeteredModel, config: Configuration, temperature: float, seed: int) -> Request:
-        """Drops examples, then shortens the files and the failure, until a reply has room."""
+        """Returns the request for the model.
+
+        It drops examples, then shortens the files and the failure, until a reply has room.
+        """
         wanted = self.max_tokens or config.execution.max_tokens
         room = min(wanted, 2 * MIN_REPLY_TOKENS)
         fitted = fit(
@@ -67,7 +70,10 @@ class Prompt:
         return self._worked_out(reply) or replies.program_in(reply)
 
     def _worked_out(self, reply: str) -> str | None:
-        """A repair is the model's own program."""
+        """Returns the program made from a word problem's equations, if any.
+
+        A repair always uses the model's own program.
+        """
         applies = self.brief.is_word_problem and not self.tools and not self.failure
         return word_problems.in_reply(reply, self.brief.task) if applies else None
 
@@ -76,12 +82,12 @@ class Prompt:
         return replies.is_complete(reply) or analysis.rambles(reply) or bool(begins and self._worked_out(reply))
 
     def _opening(self) -> str:
-        """How the reply has to begin."""
+        """Returns the text that the reply has to begin with."""
         nearest = self.examples[-1] if self.examples else OneShot("", "", "")
         if nearest.prose and self.brief.is_word_problem:
             return ""
-        # Left to begin as it likes, a small model meets a web address with `import requests`, and makes one up
-        # where it should fill in a search's.
+        # Left to begin freely, a small model writes `import requests` when it sees a web address, and invents an
+        # address where it should fill in a search URL.
         lead = r'[^"]*"(?=https://)' if research.URL.search(self.brief.task) else r'[^"]*"https://[^"]*?='
         start = re.match(lead, analysis.without_imports(nearest.code))
         return f"```python\n{start[0] if start and self.tools and nearest.origin == 'starter' else ''}"
@@ -98,7 +104,7 @@ class Prompt:
                 Message("user", asked),
                 Message("assistant", config.render(names.example, prose=example.prose, code=code)),
             ]
-        # Told of a function that a starter has just called unannounced, a small model sets about defining it.
+        # If a starter calls a tool and the prompt then describes that tool, a small model tries to define it.
         starters = [example for example in self.examples if example.origin == "starter"]
         shown = {name for example in starters for name in analysis.unknown_calls(example.code)}
         asked = config.render(

@@ -26,7 +26,7 @@ def defers_to_first_task(objective: str) -> bool:
 
 
 def is_open_ended(run: RunContext) -> bool:
-    """Whether the objective is a direction, which a first task starts on, rather than something a program can do."""
+    """Returns whether the objective is a broad aim that a first task starts on, and not something a program can do."""
     objective, first = run.objective, run.settings.first_task
     if not first or run.mode != "run" or defers_to_first_task(objective):
         return False
@@ -37,7 +37,10 @@ def is_open_ended(run: RunContext) -> bool:
 
 
 def _asks_only_for_the_queue(first: str, objective: str) -> bool:
-    """As BabyAGI's usual first task does. A plan in the model's words would keep any result from being confirmed."""
+    """Returns whether the first task only asks for a task list, as BabyAGI's usual first task does.
+
+    Such a task is dropped, because a plan in the model's words would keep any result from being confirmed.
+    """
     plans = re.search(r"\btask ?list\b|\blist of tasks\b|\bplan(?: what| the steps|\W*$)", first, re.IGNORECASE)
     is_wanted = re.search(r"\b(?:plan|tasks?|it|that)\b", objective, re.IGNORECASE)
     return bool(plans) and not is_wanted and not wording.mentions(first, lambda name: False)
@@ -57,7 +60,10 @@ class PropagationAgent:
         self._config, self._model, self._memory = config, model, memory
 
     def plan(self) -> list[Task]:
-        """The first task, then the objective's own steps. Code can read those, so the model is not asked."""
+        """Returns the initial queue: the first task, then the objective's own steps.
+
+        Code can read those steps, so the model is not asked.
+        """
         run, first = self._run, self._run.settings.first_task
         if run.mode != "run":
             return [Task(1, run.objective)]
@@ -68,7 +74,7 @@ class PropagationAgent:
             return [Task(number, text) for number, text in enumerate(researched or texts, 1)]
         if is_open_ended(run) or defers_to_first_task(run.objective) or wording.says(first, run.objective):
             return [Task(1, first)]
-        # Research knows its search and its write-up by their ids.
+        # Ids 1 and 2 are reserved for the search and the write-up of a research objective.
         opening = Task(3 if researched else 1, first)
         if _asks_only_for_the_queue(first, run.objective):
             self._log.emit(Notice("The first task asks for a task list. The objective's own steps are that list."))
@@ -91,18 +97,18 @@ class PropagationAgent:
         edits = replace(edits, add=edits.add[: settings.max_added])
         tasks = queue.edited(tasks, edits, self._is_repeat)
         if edits.add and not edits.finish and not any(other.status == "queued" for other in tasks):
-            # Stored as a dropped task, so that the loop sees the stall after a restart too.
+            # The repeat is stored as a dropped task, so that the loop sees the stall after a restart too.
             tasks.append(Task(len(tasks) + 1, edits.add[0], "dropped", proposed=True, reason="a repeat", repeat=True))
         return tasks
 
     def obey(self) -> None:
-        """Take up the user's edits to the queue."""
+        """Applies the user's edits to the queue."""
         if orders := self._log.orders("add", "drop", "move"):
             tasks = functools.reduce(queue.steered, orders, self._progress.queue)
             self._progress.set_queue(tasks, obeyed=[order["number"] for order in orders])
 
     def stall(self) -> str:
-        """Why the run is getting nowhere. Empty while it is."""
+        """Returns why the run is making no progress, or "" while it is making some."""
         progress, patience = self._progress, self._config.propagation.patience
         if not progress.waiting:
             return "the model proposes only tasks that it has had already" if progress.queue[-1].repeat else ""

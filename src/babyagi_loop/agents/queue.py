@@ -16,7 +16,7 @@ class Edits:
     add: tuple[str, ...] = ()
     drop: tuple[int, ...] = ()
     move: tuple[int, ...] = ()
-    """To the front, in this order."""
+    """The tasks to move to the front, in this order."""
     finish: bool = False
 
 
@@ -33,7 +33,7 @@ def schema(waiting: Sequence[Task], max_added: int) -> dict[str, Any]:
 
 
 def parse_edits(reply: str) -> Edits:
-    """A reply that breaks off, or is no JSON object, edits nothing."""
+    """Returns the edits in a model's reply. A reply that breaks off, or is not a JSON object, gives none."""
     reply = without_thinking(reply)
     try:
         found, _ = json.JSONDecoder().raw_decode(reply, max(reply.find("{"), 0))
@@ -50,7 +50,10 @@ def parse_edits(reply: str) -> Edits:
 
 
 def edited(queue: Sequence[Task], edits: Edits, is_repeat: Callable[[str, list[str]], bool]) -> list[Task]:
-    """Only the model's own tasks can be dropped or moved ahead: the user's steps keep their order."""
+    """Returns the queue with the model's edits applied.
+
+    Only the model's own tasks can be dropped or moved ahead: the user's steps keep their order.
+    """
     ended = [task for task in queue if task.status != "queued"]
     waiting = [task for task in queue if task.status == "queued"]
     dropped = [task for task in waiting if task.proposed and (edits.finish or task.id in edits.drop)]
@@ -68,7 +71,7 @@ def edited(queue: Sequence[Task], edits: Edits, is_repeat: Callable[[str, list[s
 
 
 def steered(queue: list[Task], order: Mapping[str, Any]) -> list[Task]:
-    """The queue after one order of the user's. An order about a task that has meanwhile ended changes nothing."""
+    """Returns the queue after one edit by the user. An edit to a task that has meanwhile ended changes nothing."""
     if order["kind"] == "add":
         return [*queue, Task(max((task.id for task in queue), default=0) + 1, order["text"])]
     ended = [task for task in queue if task.status != "queued"]

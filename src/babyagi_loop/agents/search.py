@@ -1,4 +1,4 @@
-"""The attempts at one task: drafts and repairs, until the evidence is in or the attempts are spent."""
+"""Tries drafts and repairs for one task, until a result is confirmed or the attempts run out."""
 
 from dataclasses import dataclass, replace
 
@@ -49,7 +49,10 @@ class Search:
         self._orders: list[_Order] = []
 
     def conduct(self, committed: str | None = None) -> tuple[TaskStatus, str, Candidate | None]:
-        """`committed` is a program that had an effect before the run was interrupted."""
+        """Tries programs until the task is settled, and returns its status, the reason and the best candidate.
+
+        `committed` is a program that had an effect before the run was interrupted; if it is given, no other is tried.
+        """
         if committed:
             self._add(self._judge.judge(0, committed, ()), "draft")
         while not committed and len(self._candidates) < self._sampling.attempts and not self._is_settled():
@@ -66,7 +69,7 @@ class Search:
 
     @property
     def may_go_on(self) -> bool:
-        """Whether more programs, by another model, could do better."""
+        """Returns whether more programs, by another model, could do better."""
         return not self._is_final and not (
             (ranked := agreement.by_result(self._candidates)) and self._uncheckable(ranked[0])
         )
@@ -77,7 +80,10 @@ class Search:
 
     @property
     def _is_unreachable(self) -> bool:
-        """Whether a page that the task names has failed two programs. No other program could do without it."""
+        """Returns whether two programs have failed to fetch a page that the task names.
+
+        No other program could do without that page.
+        """
         named = set(research.URL.findall(self._brief.task))
         failed = ({call.subject for call in other.trial.calls if call.error} for other in self._candidates)
         return sum(bool(named & subjects) for subjects in failed) > 1
@@ -87,7 +93,7 @@ class Search:
         self._judge.report(candidate, source)
 
     def _uncheckable(self, agreed: Agreement) -> str:
-        """Why a second program could not confirm this result."""
+        """Returns why a second program could not confirm this result, or "" if one could."""
         trial = agreed.best.trial
         if trial.is_final:
             return "it had an effect outside the workspace, so no second program ran"
@@ -105,13 +111,17 @@ class Search:
             return True
         if not self._settings.agreement:
             return not ranked[0].best.doubts
-        # Where every program earns the same doubt, more of them would too.
+        # If all programs agree and raise the same doubt, more programs would raise it too.
         return agreement.lead(ranked) >= self._sampling.lead or (
             len(ranked) == 1 and ranked[0].size > self._sampling.lead + 1
         )
 
     def _next_orders(self) -> list[_Order]:
-        """While nothing works, a repair of the latest draft; else as many new drafts as could settle the matter."""
+        """Returns what to ask the model for next.
+
+        While no program works, that is a repair of the latest draft; otherwise, as many new drafts as could confirm a
+        result.
+        """
         tried = [] if agreement.by_result(self._candidates) else list(zip(self._orders, self._candidates, strict=True))
         for order, candidate in reversed(tried):
             attempts = [other for other in self._candidates if other.draft == order.draft]
@@ -149,7 +159,7 @@ class Search:
             return self._judge.without_program(order.draft, Fault("cut-off" if cut_off else "no-program"))
         code = analysis.mend(code, self._brief.wants_answer, order.prompt.tools)
         for earlier in self._candidates:
-            # A tool that failed may answer now.
+            # A program that called tools is run again, since a tool that failed may answer now.
             if earlier.trial.code == code and earlier.refuted and not earlier.trial.calls:
                 return replace(earlier, draft=order.draft)
         return self._judge.judge(order.draft, code, order.prompt.examples)

@@ -12,7 +12,10 @@ from ..wording.brief import Brief
 def choose_tools(
     toolbox: Toolbox, brief: Brief, settings: ExecutionConfig, similarities: Callable[[str, list[str]], list[float]]
 ) -> list[str]:
-    """Returns the tools that the task names, then the user's that are most like it, or else ours whose cue it has."""
+    """Returns the tools that the task names, then the user's tools that are most like it.
+
+    If none of the user's is near, it adds the built-in tools whose cue the task matches.
+    """
     offered = toolbox.offered if "*" in settings.tools else toolbox.offered & set(settings.tools)
     named = [name for name in sorted(offered) if "_" in name and re.search(rf"\b{name}\b", brief.task)]
     users = [name for name in toolbox.users if name in offered]

@@ -32,7 +32,7 @@ class Check:
     state: State
     detail: str
     cure: str
-    """Empty where nothing is wrong, or where `detail` is an error's message, which names its own cure."""
+    """What to do about it. It is empty if nothing is wrong, or if `detail` is an error that names its own cure."""
 
 
 def examine(**settings: Any) -> list[Check]:
@@ -184,7 +184,7 @@ class _Doctor:
 
     def _open(self, kind: Literal["docker", "bubblewrap"]) -> Sandbox:
         def refuse(_notice: str) -> NoReturn:
-            raise _Unbuilt  # The only notice of a sandbox that is chosen by name announces the build.
+            raise _Unbuilt  # A sandbox that is chosen by name sends a notice only to announce a build.
 
         settings = self._settings
         return open_sandbox(kind, base_image=settings.sandbox_base_image, cache=settings.cache, notify=refuse)

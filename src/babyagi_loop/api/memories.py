@@ -16,7 +16,7 @@ MAX_FOUND = 1000
 
 
 class Memories:
-    """Entries are JSON values, as `memory --json` prints them."""
+    """The agent's memory. Its methods return JSON values, as `memory --json` prints them."""
 
     def __init__(
         self,
@@ -84,12 +84,12 @@ class Memories:
         return report
 
     def search(self, text: str, count: int = 5) -> list[dict[str, Any]]:
-        """The nearest one-shots, notes and task results, nearest first."""
+        """Returns the nearest one-shots, notes and task results, nearest first."""
         if not text.strip() or not 0 < count <= MAX_FOUND:
             raise UsageError(f"A search takes some words, and a count from 1 to {MAX_FOUND}.")
         memory, shelf = self._memory.catalogue, self._memory.shelf
         shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := shelf.get(hit.id))]
-        # The index holds tasks without their particulars, and a person searching may mean just those.
+        # The index holds masked tasks, and a person may be searching for the very words that were masked.
         scores = self._memory.agent.similarities(text, [shot.task for shot in shots])
         found = [{**_entry(shot), "similarity": score} for shot, score in zip(shots, scores, strict=True)]
         for hit in memory.search("results", text, count):
@@ -162,7 +162,7 @@ class Memories:
         return [_entry(shot) for shot in self._readable()]
 
     def _add(self, title: str, text: str) -> dict[str, Any]:
-        """Under a free name, or under one that holds this very text."""
+        """Stores a one-shot under a free name, or under one that already holds this text, and returns its entry."""
         shelf, name, copy = self._memory.shelf, oneshots.slug(title), 1
         while (taken := shelf.path(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
             copy += 1

@@ -28,12 +28,12 @@ def timing_of(schedule: StoredSchedule) -> Timing:
 
 
 def tick_columns(schedule: StoredSchedule, tick: float) -> dict[str, Any]:
-    """Those of the run for one tick."""
+    """Returns the database columns of the run for one tick."""
     return {**schedule.request, "schedule": schedule.name, "today": timing_of(schedule).local(tick).date()}
 
 
 class Schedules:
-    """Entries are JSON values, as `schedule --json` prints them."""
+    """The agent's schedules. Its methods return JSON values, as `schedule --json` prints them."""
 
     def __init__(
         self, storage: Storage, requests: Requests, lifecycle: Lifecycle, clock: Callable[[], float] = time.time
@@ -51,7 +51,10 @@ class Schedules:
         name: str | None = None,
         **settings: Any,
     ) -> dict[str, Any]:
-        """It keeps the settings given here, to the `Agent` and in the environment. The rest follow `.env`."""
+        """Adds a schedule, and returns its entry.
+
+        The schedule keeps the settings given here, to the `Agent` and in the environment. The rest follow `.env`.
+        """
         objective, when = checked(objective), timing.parse(cron, every, at, tz, now := self._clock())
         if name is not None and not _is_name(name):
             rule = f"up to {MAX_NAME_CHARACTERS} characters, no slash, and a letter or digit first"
@@ -77,17 +80,17 @@ class Schedules:
         return _entry(schedule, itertools.islice(later, 2), self._storage.schedules.last_runs(name))
 
     def list(self) -> builtins.list[dict[str, Any]]:
-        """Oldest first, each with its next time only."""
+        """Returns the schedules, oldest first, each with its next time only."""
         last_runs = self._storage.schedules.last_runs()
         return [_entry(schedule, (), last_runs) for schedule in self._storage.schedules.all()]
 
     def pause(self, name: str) -> dict[str, Any]:
-        """A run that is under way goes on."""
+        """Pauses a schedule, and returns its entry. A run that is under way goes on."""
         self._storage.schedules.update(name, paused="the user paused it", due=None)
         return self.show(name)
 
     def resume(self, name: str) -> dict[str, Any]:
-        """From its next tick on. Those of the pause are not made up."""
+        """Resumes a schedule from its next tick, and returns its entry. Ticks missed in the pause are not run."""
         with self._storage.database.writing():
             if (schedule := self._storage.schedules.get(name)).paused or schedule.failures:
                 due = next(timing_of(schedule).after(self._clock()), None)
@@ -95,7 +98,7 @@ class Schedules:
         return self.show(name)
 
     def remove(self, name: str) -> dict[str, Any]:
-        """Its runs stay. One that has not begun is cancelled."""
+        """Removes a schedule, and returns its entry. Its runs stay, and one that has not begun is cancelled."""
         runs = self._storage.runs
         with self._storage.database.writing():
             entry = self.show(name)
@@ -107,7 +110,7 @@ class Schedules:
         return entry
 
     def run(self, name: str, *, detach: bool = False) -> Result:
-        """Run it once now, even if it is paused. Its ticks stay as they are."""
+        """Runs a schedule once now, even if it is paused. Its ticks stay as they are."""
         runs, schedule = self._storage.runs, self._storage.schedules.get(name)
         Control(self._storage).account_for_dead()
         columns = tick_columns(schedule, self._clock())

@@ -31,10 +31,10 @@ class Timing:
     expression: str
     zone: str
     created: float
-    """Intervals count from it."""
+    """The time from which intervals are counted."""
 
     def after(self, time: float) -> Iterator[float]:
-        """Its ticks, from the first that is later than `time`."""
+        """Returns the ticks that are later than `time`, in order."""
         ticks: Iterator[float]
         if self.kind == "cron":
             ticks = self._cron(time)
@@ -47,7 +47,7 @@ class Timing:
         return (tick for tick in ticks if tick > time)
 
     def latest(self, due: float, now: float) -> float:
-        """The last tick from `due` to `now`."""
+        """Returns the last tick from `due` to `now`."""
         reach = 1
         # Looking back in growing steps costs as little after a year's downtime as after a minute's.
         while now - reach > due and next(self.after(now - reach), now + 1) > now:
@@ -76,7 +76,7 @@ class Timing:
 
 
 def parse(cron: str | None, every: str | None, at: str | None, zone: str | None, now: float) -> Timing:
-    """One that has a tick to come."""
+    """Returns the timing that the options describe. Raises UsageError unless it has a tick to come."""
     given = [(kind, text) for kind, text in (("cron", cron), ("every", every), ("at", at)) if text is not None]
     if len(given) != 1:
         raise UsageError("Give exactly one of --cron, --every and --at.")
@@ -90,7 +90,7 @@ def parse(cron: str | None, every: str | None, at: str | None, zone: str | None,
 def preview(
     cron: str | None, every: str | None, at: str | None, tz: str | None, after: str | None, count: int, now: float
 ) -> list[str]:
-    """The first ticks later than `after`."""
+    """Returns the first `count` ticks later than `after`, as ISO times."""
     if not 0 < count <= MAX_PREVIEWED:
         raise UsageError(f"The count must be from 1 to {MAX_PREVIEWED}.")
     start = now if after is None else moment(after, zone_named(tz), now)
@@ -102,7 +102,7 @@ def preview(
 
 
 def zone_named(name: str | None) -> str:
-    """By default, this machine's."""
+    """Returns the checked name of a time zone, by default this machine's."""
     from tzlocal import get_localzone_name
 
     try:
@@ -113,7 +113,10 @@ def zone_named(name: str | None) -> str:
 
 
 def moment(text: str, zone: str, now: float) -> float:
-    """An ISO time, which is in `zone` unless it has an offset; or HH:MM, when the clocks there next show it."""
+    """Returns the timestamp of an ISO time, or of the next time that the clocks in `zone` show HH:MM.
+
+    An ISO time is in `zone` unless it has an offset.
+    """
     if found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", text, re.ASCII):
         return next(Timing("cron", f"{found[2]} {found[1]} * * *", zone, now).after(now))
     try:

@@ -17,11 +17,11 @@ def main() -> None:
     gc.set_threshold(200_000)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    else:  # It was closed.
+    else:  # Standard input was closed.
         sys.stdin = io.StringIO()
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGALRM:
         signal.signal(number, _interrupt)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # SIGHUP stays ignored under nohup.
         signal.signal(signal.SIGHUP, _interrupt)
     sys.unraisablehook = _unraisable
     try:
@@ -33,12 +33,12 @@ def main() -> None:
 
 
 def _interrupt(_number: int, _frame: FrameType | None) -> None:
-    """Every polite way to end the process takes the path that leaves a run resumable."""
+    """Raises KeyboardInterrupt, so that every signal to end the process leaves a run resumable."""
     raise KeyboardInterrupt
 
 
 def _unraisable(lost: "sys.UnraisableHookArgs") -> None:
-    """Python drops an interrupt that lands in a finaliser, so it is sent again."""
+    """Sends an interrupt again if it landed in a finaliser, where Python drops it."""
     if lost.exc_type is KeyboardInterrupt:
         signal.setitimer(signal.ITIMER_REAL, 0.01)
     else:

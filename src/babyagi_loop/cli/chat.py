@@ -69,7 +69,7 @@ def _typed(history: Path) -> Iterator[str]:
             return say("")
         except KeyboardInterrupt:
             say("")
-            if readline.get_line_buffer():  # As in a shell, it only drops what was typed.
+            if readline.get_line_buffer():  # As in a shell, Ctrl-C only drops what was typed.
                 continue
             return
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""The table of commands, and the way from a command line to one of them."""
+"""The table of commands, and the dispatch of a command line to one of them."""
 
 import difflib
 from importlib import import_module
@@ -38,7 +38,7 @@ A first argument that is no command is an objective for `run`. Every command acc
 
 
 def dispatch(arguments: list[str]) -> int:
-    """Returns the exit code."""
+    """Runs the command that the arguments name, and returns the exit code."""
     end = arguments.index("--") if "--" in arguments else len(arguments)
     # The launcher takes --yes anywhere, and passes it on to commands that have no use for it.
     words, literal, yes = [w for w in arguments[:end] if w != "--yes"], arguments[end:], "--yes" in arguments[:end]
@@ -47,7 +47,7 @@ def dispatch(arguments: list[str]) -> int:
         return 0
     words = _with_command(words)
     if words[0] in ("run", "ask") and words[1:] and words[1].startswith("- ") and not literal:
-        literal = ["--", words.pop(1)]  # A list of steps, not a flag.
+        literal = ["--", words.pop(1)]  # This is a list of steps, not a flag.
     root = leaf = build(words[0]) if words[0] in COMMANDS else build(*COMMANDS)
     depth = 0
     while depth < len(words) and words[depth] in getattr(leaf, "commands", ()):
@@ -69,7 +69,7 @@ def dispatch(arguments: list[str]) -> int:
 
 
 def build(*names: str) -> Any:
-    """The root command, with these under it."""
+    """Returns the root command, with the named commands under it."""
     app = typer.Typer(
         help=HELP,
         callback=lambda: None,

@@ -22,7 +22,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 def inert(text: str) -> str:
-    """Text that a terminal can only show."""
+    """Returns the text with every character that a terminal would obey escaped."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -31,7 +31,7 @@ def one_line(text: str) -> str:
 
 
 def program() -> str:
-    """How the user starts us."""
+    """Returns the command by which the user starts this program."""
     if not (checkout := os.environ.get("BABYAGI_CHECKOUT")):
         return "babyagi-local"
     return "./babyagi_local.py" if Path(checkout) == Path.cwd() else f"{checkout}/babyagi_local.py"
@@ -42,28 +42,31 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 
 def is_screen(stream: TextIO | None) -> bool:
-    """Whether it understands colours and cursor movements."""
+    """Returns whether the stream is a terminal that understands colours and cursor movements."""
     return is_terminal(stream) and os.environ.get("TERM", "dumb") != "dumb"
 
 
 def write(text: str, style: str = "") -> None:
-    """A line of the result."""
+    """Prints a line of the result to stdout."""
     _put(sys.stdout, text, style, "\n")
 
 
 def say(text: str, style: str = "", end: str = "\n") -> None:
-    """A line of progress, or a question."""
+    """Prints a line of progress, or a question, to stderr."""
     _put(sys.stderr, text, style, end)
 
 
 def emit(value: T, as_json: bool, lines: Callable[[T], Iterable[str | Line]]) -> None:
-    """Print JSON values, as they are or as `lines` words them."""
+    """Prints a value as JSON, or as the text that `lines` makes of it."""
     for line in [json.dumps(value)] if as_json else lines(value):
         write(*((line,) if isinstance(line, str) else line))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "") -> list[str | Line]:
-    """One line for each row. A terminal gets no more of it than fits. With no rows, `empty` is said instead."""
+    """Returns a table with one line for each row, cut to the terminal's width.
+
+    With no rows, it prints `empty` and returns no lines.
+    """
     cells = [[one_line(str(cell)) for cell in row] for row in (header, *rows)]
     if len(cells) == 1:
         say(empty)
@@ -77,7 +80,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "")
 
 
 def moment(time: str) -> str:
-    """An ISO time, for people."""
+    """Returns an ISO time as a date with hours and minutes."""
     return datetime.fromisoformat(time).strftime("%Y-%m-%d %H:%M")
 
 
@@ -97,7 +100,7 @@ def _put(stream: TextIO | None, text: str, style: str, end: str) -> None:
         stream.write((text + end).encode(stream.encoding, "backslashreplace").decode(stream.encoding))
         stream.flush()
     except OSError as error:
-        # A reader that has left is no reason to lose a run, nor to complain at exit.
+        # A closed pipe must not end the run, nor cause an error at exit.
         with open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):

@@ -1,4 +1,4 @@
-"""The part of the terminal view that moves: the queue, the program as it is written, tokens and time."""
+"""The live part of the terminal view: the queue, the program as it is written, tokens and time."""
 
 import re
 import time
@@ -19,7 +19,7 @@ _FENCE = re.compile(r"^```\w*$\n?", re.MULTILINE)
 
 
 class Screen:
-    """Text reaches rich only as `Text`, which is never read as markup."""
+    """Draws the live view. Text reaches rich only as `Text`, which is never read as markup."""
 
     def __init__(self, told: story.Story) -> None:
         self._told, self._console = told, Console(stderr=True)
@@ -36,7 +36,7 @@ class Screen:
             case {"kind": "TaskStarted"}:
                 self._doing, self._task = "Reading the task", event["task"]
             case {"kind": "Writing", "stream": stream}:
-                # A new dict each time, since another thread draws from it.
+                # The dict is replaced and never changed, since another thread draws from it.
                 self._drafts = {**self._drafts, stream: self._drafts.get(stream, "") + event["text"]}
                 self._doing = "Writing"
             case {"kind": "ModelAnswered"}:
@@ -66,7 +66,7 @@ class Screen:
                 redirect_stderr=False,
             )
             self._live.start()
-            # A process that is killed could not bring the cursor back.
+            # The cursor stays visible, since a killed process could not bring it back.
             self._console.show_cursor()
 
     def clear(self) -> None:

@@ -1,4 +1,4 @@
-"""The commands that set a run to work."""
+"""The commands that start or resume a run."""
 
 import sys
 import tokenize

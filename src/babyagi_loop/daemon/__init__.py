@@ -1,1 +1,1 @@
-"""The processes that stay: the daemon, and workers."""
+"""The long-running processes: the daemon and the workers."""

@@ -18,7 +18,10 @@ from ..settings import load_settings
 
 
 def main(channel: Connection) -> None:
-    """Gets its set-up, and then runs' names. It answers each with a line for the log, and whether all was well."""
+    """Reads its set-up from the channel, then works on each run whose name arrives there.
+
+    It answers each with a line for the log, and whether it finished without an error.
+    """
     orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(channel, orders), daemon=True).start()
     signal.signal(signal.SIGTERM, _interrupt)
@@ -38,7 +41,7 @@ def main(channel: Connection) -> None:
             except Busy:
                 channel.send(("", True))
             except (Error, OSError) as error:
-                # What it has made, a sandbox or a connection, may be the cause.
+                # The process ends, since its own sandbox or connection may be the cause.
                 return channel.send((str(error), False))
 
 
@@ -46,7 +49,7 @@ def _listen(channel: Connection, orders: "queue.SimpleQueue[Any]") -> None:
     with suppress(EOFError, OSError):
         while True:
             orders.put(channel.recv())
-    # The parent has died. Its successor must find the run free.
+    # The parent has died. This process ends too, so that the next daemon finds the run free.
     os.kill(os.getpid(), signal.SIGKILL)
 
 

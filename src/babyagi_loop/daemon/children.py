@@ -23,7 +23,7 @@ class Child:
         self.lane, self.served, self.epoch = lane, 0, 0
         self.job: Job | None = None
         self.deadline = time.monotonic()
-        """When to end it: if it has a job, for being stuck; if not, for being idle."""
+        """When to end the child: as stuck if it has a job, and as idle if it has none."""
         self.is_ending = False
         self._process, self.channel = connect_helper(
             f"{__package__}.child", stdout=subprocess.PIPE, stderr=subprocess.STDOUT
@@ -52,7 +52,7 @@ class Child:
         return str(signal.strsignal(-code)) if code < 0 else f"exit code {code}"
 
     def _send(self, order: object) -> None:
-        with suppress(OSError):  # Its death shows at the next look.
+        with suppress(OSError):  # If the child has died, the pool finds out at its next poll.
             self.channel.send(order)
 
 

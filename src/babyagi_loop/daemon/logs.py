@@ -16,7 +16,10 @@ _REPEAT_SECONDS = 60
 
 
 class _Inert(logging.Formatter):
-    """Programs and pages have a say in what is logged. They can neither steer a terminal nor forge an entry."""
+    """Escapes control characters and indents continuation lines.
+
+    Programs and pages influence what is logged, and must neither control a terminal nor forge an entry.
+    """
 
     def format(self, record: logging.LogRecord) -> str:
         lines = super().format(record).split("\n")
@@ -34,7 +37,10 @@ def keep_log(path: Path) -> None:
 
 
 class Trouble:
-    """Around work that is done again and again: an error is logged, the same one once a minute, and goes no further."""
+    """A context manager for repeated work, which logs and suppresses errors.
+
+    An error that repeats is logged once a minute.
+    """
 
     def __init__(self) -> None:
         self._last, self._when = "", 0.0

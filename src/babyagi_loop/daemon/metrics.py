@@ -1,4 +1,4 @@
-"""The daemon's figures, in Prometheus's text format."""
+"""The daemon's metrics, in Prometheus's text format."""
 
 import time
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Copy a home's state to PostgreSQL. The home's own stays as it is."""
+"""Copies a home's state to PostgreSQL, and leaves the home's own state as it is."""
 
 import shutil
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _COPIED = [table for table in schema.metadata.sorted_tables if table not in (sch
 
 
 def copy_to_postgres(address: str | None, notify: Callable[[str], None]) -> dict[str, int]:
-    """The database gets all of it or nothing. Returns the number of rows in each table."""
+    """Copies the home's state in one transaction, and returns the number of rows in each table."""
     settings = load_settings()
     if not (address := address or settings.database_url):
         raise UsageError("Name the database to copy to, or set BABYAGI_DATABASE_URL.")
@@ -33,7 +33,7 @@ def copy_to_postgres(address: str | None, notify: Callable[[str], None]) -> dict
     storage = Storage(settings.model_copy(update={"database_url": None}), notify)
     with sole_daemon(settings), closing(storage), closing(open_postgres(address, settings, notify)) as target:
         Control(storage).account_for_dead()
-        # Writing, so that no run can begin meanwhile.
+        # The source is opened for writing, so that no run can begin meanwhile.
         with storage.database.writing() as source, target.writing() as copy:
             target.allow_pauses(copy)
             for stored in storage.runs.latest(1, ["running"]):
@@ -60,7 +60,7 @@ def _copy_rows(source: sa.Connection, copy: sa.Connection, table: sa.Table) -> N
 
 
 def _shared(table: sa.Table, row: dict[str, Any]) -> dict[str, Any]:
-    """With its attachments where every worker finds them."""
+    """Returns the row, with its attachments copied to where every worker finds them."""
     request = row["request"] if table is schema.schedules else row
     is_to_run = table is schema.schedules or (
         table is schema.runs and row["status"] in ("queued", "waiting", "stopped")
@@ -73,7 +73,7 @@ def _shared(table: sa.Table, row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _copy_files(source: sa.Connection, settings: Settings, notify: Callable[[str], None]) -> None:
-    """Held-back changes and undo data go to their workspaces."""
+    """Copies held-back changes and undo data to their workspaces."""
     roots = set(source.scalars(sa.select(schema.runs.c.workspace).distinct()))
     roots |= {request["workspace"] for request in source.scalars(sa.select(schema.schedules.c.request))}
     for root in sorted(map(Path, roots)):

@@ -1,4 +1,4 @@
-"""Hand queued runs to children, and outlive them. The daemon and a worker do this alike."""
+"""Hands queued runs to child processes, and carries on when one dies. The daemon and the workers both use it."""
 
 import logging
 import socket
@@ -23,15 +23,18 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 REST_SECONDS = 2.0
-"""After an error, which the next run would most likely meet too."""
+"""The pause after an error, which the next run would most likely meet too."""
 REPLAY_IDLE_SECONDS = 15
 RUNS_PER_CHILD = 1000
 GRACE_SECONDS = 3600
-"""Beyond its time budget, which leaves out downloads, before a run counts as stuck."""
+"""How long a run may go past its time budget, which leaves out downloads, before it counts as stuck."""
 
 
 class Pool:
-    """`given` are the settings that were passed as arguments, and `index` names a worker's own index."""
+    """A pool of child processes.
+
+    `given` holds the settings that were passed as arguments, and `index` names a worker's own index.
+    """
 
     def __init__(
         self, storage: Storage, settings: Settings, kind: str, given: Mapping[str, Any], index: str = ""
@@ -46,7 +49,7 @@ class Pool:
         self.is_stopping, self.deaths = False, 0
 
     def wake(self) -> None:
-        """From any thread, or a signal handler."""
+        """Wakes the loop in `serve`. Any thread or signal handler may call it."""
         with suppress(OSError):
             self._bell.send(b".")
 
@@ -55,7 +58,7 @@ class Pool:
         self.wake()
 
     def serve(self) -> None:
-        """Until `stop`. The runs in hand are then queued again."""
+        """Hands out runs until `stop` is called. The runs in progress are then queued again."""
         trouble = Trouble()
         self.wake()
         while not self.is_stopping:
@@ -83,13 +86,13 @@ class Pool:
         self._storage.workers.beat(self._kind, self._started, [job.run for job in self._in_hand()])
         self._next_beat = time.monotonic() + self._settings.worker_timeout / 4
         for child in self._children:
-            # One that has lost its run finds that out by itself, unless it is frozen or stuck in native code.
+            # A child that has lost its run finds that out by itself, unless it is frozen or stuck in native code.
             if child.job and (self._storage.runs.epoch(child.job.run) or 0) > child.epoch + 1:
                 child.deadline = min(child.deadline, self._next_beat)
 
     def _hand_out(self) -> None:
         busy = Counter(child.lane for child in self._children if child.job)
-        # A child that is ending may still hold a model, and memory may not do for two.
+        # A child that is ending may still hold a model, and there may not be memory for two.
         leaving = any(child.is_ending and child.lane == "model" for child in self._children)
         room: dict[Lane, int] = {
             "replay": self._settings.parallel_replays - busy["replay"],

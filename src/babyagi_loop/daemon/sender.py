@@ -1,4 +1,7 @@
-"""Reads a notice as JSON, and prints the key of each address that took it. With no body, each that is usable."""
+"""Reads a notice as JSON, sends it, and prints the key of each address that accepted it.
+
+If the notice has no body, it sends nothing and prints the key of each usable address.
+"""
 
 import json
 import logging

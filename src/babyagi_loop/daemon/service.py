@@ -1,4 +1,4 @@
-"""What `daemon` and `worker` consist of."""
+"""The main functions of the `daemon` and `worker` commands."""
 
 import gc
 import itertools
@@ -106,7 +106,7 @@ def sole_daemon(settings: Settings) -> Iterator[None]:
 
 @contextmanager
 def _free_place(settings: Settings) -> Iterator[str]:
-    """A name, for a log and an index, that no other worker of this home has."""
+    """Reserves and yields a name, for a log and an index, that no other worker of this home has."""
     settings.state.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in (f"worker-{number}" for number in itertools.count(1)):
         try:
@@ -150,7 +150,7 @@ class _Timers:
         try:
             yield
         finally:
-            # Its own wait holds a lock that a job needs in order to add another.
+            # The scheduler's own wait holds a lock that a job needs in order to add another.
             self._scheduler.shutdown(wait=False)
 
     def _run(self, job: Callable[[], None]) -> None:

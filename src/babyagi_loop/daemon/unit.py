@@ -33,9 +33,9 @@ WantedBy=default.target
 
 
 def install(settings: Settings, port: int | None, notify: Callable[[str], None]) -> dict[str, Any]:
-    """Returns the unit's `path`, and the commands to run `next`."""
+    """Writes the unit file, and returns its `path` and the commands to run `next`."""
     if checkout := os.environ.get("BABYAGI_CHECKOUT"):
-        # Through the launcher, which keeps its environment up to date.
+        # The service starts through the launcher, which keeps its environment up to date.
         command = [os.path.realpath(sys.executable), os.path.join(checkout, "babyagi_local.py")]
     else:
         command = [sys.executable, "-P", "-m", "babyagi_loop"]

@@ -1,4 +1,4 @@
-"""Keep the index in step with the one-shots, notes and results that are stored, and search it."""
+"""Keeps the index in step with the stored one-shots, notes and results, and searches it."""
 
 import hashlib
 import re
@@ -30,13 +30,16 @@ class Catalogue:
         self._shelf, self._index, self._stored, self._notify = shelf, index, stored, notify
         self._told: set[str] = set()
         self.tools: Mapping[str, Sequence[str]] = {}
-        """The one-shots that use tools, with those tools, as of the last search. For each set of tools, the newest."""
+        """The tools of each one-shot that uses some, as of the last search.
+
+        Only the newest one-shots are listed for each set of tools.
+        """
 
     def search(self, kind: Kind, text: str, count: int) -> list[Hit]:
         return self._current(lambda: self._index.nearest(kind, text, count))
 
     def search_one_shots(self, text: str, count: int) -> list[Hit]:
-        """Examples or not."""
+        """Returns the nearest one-shots, including those that cannot serve as examples."""
         query = masked_task(OneShot("", text, ""))
         return self._current(lambda: [hit for kind in SHELVED for hit in self._index.nearest(kind, query, count)])
 
@@ -44,7 +47,7 @@ class Catalogue:
         return self.search("one-shots", masked_task(shot), count)
 
     def reindex(self) -> int:
-        """Returns how many one-shots are indexed."""
+        """Rebuilds the index, and returns how many one-shots it holds."""
         self._index.use(self._index.clear)
         return self._current(lambda: sum(not entry["problem"] for entry in self._index.ledger.values()))
 
@@ -61,7 +64,7 @@ class Catalogue:
                     self._index.update(kind, {id_: text for _, id_, text in entries}, [], **{kind: entries[-1][0]})
             return work(), self._index.notes
 
-        # Told outside `use`, which would take a listener's exception for damage to the index.
+        # Notices are sent outside `use`, which would take a listener's exception for damage to the index.
         found, notes = self._index.use(in_step)
         self.tools = notes["tools"]
         for name, problem in notes["broken"].items():
@@ -88,7 +91,7 @@ class Catalogue:
         self._index.note(gists=MASK_FORMAT, watch=self._shelf.watch(listing))
 
     def _enter(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
-        """Bring the index and the ledger up to date with these files. None is one that has gone."""
+        """Brings the index and the ledger up to date with these files. None stands for a deleted file."""
         texts: dict[Kind, dict[str, str]] = {kind: {} for kind in SHELVED}
         before = {name: ledger.pop(name) for name in files if name in ledger}
         for name, file in files.items():
@@ -113,7 +116,10 @@ class Catalogue:
 
 
 def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
-    """The ledger is in order of entry. Starters are always kept, and go last, where a caller cuts the least."""
+    """Returns the tools of the newest one-shots for each set of tools, by the one-shot's name.
+
+    The ledger is in order of entry. Starters are always kept, and go last, since a caller cuts from the front.
+    """
     groups: dict[tuple[bool, tuple[str, ...]], list[str]] = defaultdict(list)
     for name, entry in ledger.items():
         if entry["tools"]:

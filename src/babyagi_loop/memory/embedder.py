@@ -1,4 +1,4 @@
-"""Texts to unit vectors, so that similar tasks lie close together."""
+"""Turns texts into unit vectors, so that similar tasks lie close together."""
 
 import os
 from collections.abc import Sequence
@@ -23,12 +23,15 @@ class Embedder(Protocol):
     """Identifies the vector space: an index made under another name must be rebuilt."""
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """One vector of length 1 for each text, in order."""
+        """Returns one vector of length 1 for each text, in order."""
         ...
 
 
 def open_embedder(name: str | None, cache: Path, notify: hub.Notify) -> Embedder:
-    """The default for None, else a sentence-transformers model. Nothing is fetched or loaded until it is used."""
+    """Returns the sentence-transformers model of this name, or the default for None.
+
+    Nothing is fetched or loaded until it is used.
+    """
     return SentenceEmbedder(name, cache, notify) if name else OnnxEmbedder(cache, notify)
 
 
@@ -115,7 +118,10 @@ class OnnxEmbedder:
 
 
 def _encoder(vocabulary: Path) -> Any:
-    """Texts to padded encodings. pip gives tokenizers 1 by default, and 0.23 beside transformers."""
+    """Returns a function that turns texts into padded encodings.
+
+    It supports tokenizers 1, which pip installs by default, and 0.23, which it installs beside transformers.
+    """
     import tokenizers
 
     tokenizer: Any = tokenizers.Tokenizer.from_file(str(vocabulary))

@@ -1,4 +1,4 @@
-"""Read other people's one-shots: BASI's `one-shots.json`, JSON lines and Markdown. Nothing is run."""
+"""Reads one-shots to import: BASI's `one-shots.json`, JSON lines and Markdown. Nothing is run."""
 
 import ast
 import hashlib
@@ -29,13 +29,13 @@ _PROSE = ("thoughts", "prose")
 @dataclass(frozen=True)
 class Entry:
     label: str
-    """How the user finds it in the source."""
+    """The text by which the user can find this entry in the source."""
     shot: OneShot | None = None
     problem: str = ""
 
 
 def entries(source: Path) -> Iterator[Entry]:
-    """Each is named for its content, so that it has the same name at every import."""
+    """Yields the source's entries. Each is named for its content, so that it has the same name at every import."""
     copies: Counter[str] = Counter()
     for label, stem, raw in _raw(source):
         try:
@@ -52,7 +52,7 @@ def entries(source: Path) -> Iterator[Entry]:
 
 
 def _raw(source: Path) -> Iterator[tuple[str, str, Any]]:
-    """Each entry's label, the name that it has already, and a Markdown file or a JSON value."""
+    """Yields each entry's label, the name that it has already, and its Markdown file or JSON value."""
     if source.is_dir():
         files = scan(source).files
         if not files:
@@ -68,7 +68,7 @@ def _raw(source: Path) -> Iterator[tuple[str, str, Any]]:
 
 
 def _json_values(source: Path) -> list[tuple[str, Any]]:
-    """A line that is no JSON gives the error in place of a value."""
+    """Returns each JSON value in the file with its label. A line that is not JSON gives the error as its value."""
     try:
         if source.stat().st_size > MAX_BYTES:
             raise UsageError(f"{source} is larger than {MAX_BYTES // 10**6} MB. Split it into JSON lines files.")
@@ -107,7 +107,10 @@ def _from_json(value: Any) -> OneShot:
 
 
 def _with_call(code: str) -> str:
-    """BASI calls a program's `action(self)` and takes what it returns. Here a program prints its own result."""
+    """Returns the code with a printed call of its `action(self)` added, if it ends in that function.
+
+    BASI calls the function and takes what it returns, whereas here a program prints its own result.
+    """
     match oneshots.tree(code).body[-1]:
         case ast.FunctionDef(name="action", args=ast.arguments(args=[] | [_] as parameters)):
             return f"{code}\n\nprint(action({'None' * len(parameters)}))"
@@ -115,7 +118,7 @@ def _with_call(code: str) -> str:
 
 
 def _lacks(code: str) -> tuple[str, ...]:
-    """The modules that the sandbox has not, and what the program wants of BASI's agent object."""
+    """Returns the modules that the code needs and the sandbox lacks, and what it uses of BASI's agent object."""
     tree = oneshots.tree(code)
     modules = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
     for node in ast.walk(tree):

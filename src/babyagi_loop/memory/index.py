@@ -15,7 +15,7 @@ from ..errors import Error, SetupError
 from .embedder import Embedder
 
 Kind = Literal["one-shots", "references", "results", "notes"]
-"""A reference is a one-shot that is no example."""
+"""A reference is a one-shot that can be searched for but is not used as an example."""
 T = TypeVar("T")
 FORMAT = 2
 
@@ -39,7 +39,11 @@ _turn = threading.RLock()
 
 
 class Index:
-    """Embedded Chroma is unsafe across processes: it is used under a file lock, and reopened after another wrote."""
+    """A Chroma index.
+
+    Embedded Chroma is unsafe across processes, so it is used under a file lock, and reopened after another process
+    wrote.
+    """
 
     def __init__(self, folder: Path, embedder: Embedder, notify: Callable[[str], None]) -> None:
         self._folder, self._embedder, self._notify = folder, embedder, notify
@@ -48,13 +52,13 @@ class Index:
 
     @property
     def notes(self) -> dict[str, Any]:
-        """The caller's account of what is indexed. It is saved with each write, and emptied with the index."""
+        """Returns the caller's record of what is indexed. It is saved with each write, and emptied with the index."""
         notes: dict[str, Any] = self._state["notes"]
         return notes
 
     @property
     def ledger(self) -> dict[str, Any]:
-        """As `notes`, for what is too long to read at every use. Setting it saves it."""
+        """Returns a record like `notes`, for what is too long to read at every use. Setting it saves it."""
         path = self._folder / "ledger.json"
         return dict(json.loads(path.read_text())) if path.exists() else {}
 
@@ -63,7 +67,10 @@ class Index:
         _write(self._folder / "ledger.json", ledger)
 
     def use(self, work: Callable[[], T]) -> T:
-        """Do `work`, the only place where the other methods may be called. A damaged index is emptied first."""
+        """Calls `work` under the lock, and returns its result.
+
+        The other methods may be called only inside `work`. A damaged index is emptied first.
+        """
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         with _turn, FileLock(f"{self._folder}.lock"):
             try:
@@ -94,7 +101,8 @@ class Index:
                 client.chroma.close()
 
     def update(self, kind: Kind, texts: Mapping[str, str], gone: Sequence[str], **notes: Any) -> None:
-        # A new generation first: after a kill in mid-write, others still reopen, and the old notes make them redo it.
+        # The generation changes first. After a kill in mid-write, other processes still reopen the index, and the old
+        # notes make them redo the write.
         self._state["generation"] = _clients[self._folder].generation = uuid.uuid4().hex
         self._save()
         collection, size = self._collection(kind), _clients[self._folder].chroma.get_max_batch_size()

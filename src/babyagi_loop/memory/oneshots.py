@@ -28,7 +28,7 @@ Origin = Literal["starter", "learned", "user"]
 @dataclass(frozen=True)
 class OneShot:
     name: str
-    """Its path below `memories/`, without `.md`."""
+    """The file's path below `memories/`, without `.md`."""
     task: str
     code: str
     prose: str = ""
@@ -37,7 +37,7 @@ class OneShot:
     tools: Sequence[str] = ()
     """The tools that it shows how to use. "*" stands for any tool of the user's."""
     lacks: Sequence[str] = ()
-    """What its program needs and the sandbox has not. With any, it can be looked up but is no example."""
+    """What its program needs and the sandbox lacks. If there is any, it can be looked up but is not an example."""
     other: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """The rest of its front matter."""
 
@@ -58,7 +58,7 @@ class OneShot:
         known = (("files", self.files), ("tools", list(self.tools)), ("lacks", list(self.lacks)))
         fields = {**self.other, **{name: value for name, value in known if value}}
         front = f"---\n{yaml.dump(fields, Dumper=_Dumper, allow_unicode=True)}---\n" if fields else ""
-        # A block in the prose must not pass for the program.
+        # Fences in the prose are indented, so that they are not taken for the program.
         prose = MARKDOWN.opening.sub(r" \g<0>", f"{self.prose}\n".replace("\r", "")).rstrip()
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", self.code)))
         parts = [f"# {' '.join(self.task.split())}", prose, f"{fence}python\n{self.code.strip()}\n{fence}\n"]
@@ -72,7 +72,7 @@ class _Dumper(yaml.SafeDumper):
 
 @lru_cache(maxsize=256)
 def parse(name: str, text: str) -> OneShot:
-    """Raises ValueError, saying what is wrong."""
+    """Returns the one-shot in a Markdown text, or raises a ValueError that says what is wrong."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise ValueError(_TOO_LARGE)
     front = _FRONT_MATTER.match(text)
@@ -86,7 +86,7 @@ def parse(name: str, text: str) -> OneShot:
         raise ValueError("it has no ```python block")
     if not (heading := _HEADING.search(body, 0, first.start)):
         raise ValueError("it has no `# heading` with the task above the program")
-    # The first closing fence with a whole program before it: an earlier one lies inside a string.
+    # The block ends at the first fence with a whole program before it. An earlier fence lies inside a string.
     problem = ValueError("its ```python block is not closed")
     for block in itertools.chain([first], itertools.islice(blocks, MAX_INNER_FENCES)):
         if not block.closed:
@@ -102,7 +102,7 @@ def parse(name: str, text: str) -> OneShot:
 
 
 def with_front_matter(shot: OneShot, fields: object) -> OneShot:
-    """Raises ValueError, saying what is wrong."""
+    """Returns the one-shot with these fields set, or raises a ValueError that says what is wrong."""
     if not isinstance(fields, dict) or not isinstance(files := fields.get("files") or "", str):
         raise ValueError("its front matter must be `key: value` lines, and `files` must be text")
 
@@ -118,7 +118,7 @@ def with_front_matter(shot: OneShot, fields: object) -> OneShot:
 
 
 def tree(code: str) -> ast.Module:
-    """Raises ValueError for code that is no program."""
+    """Returns the code's syntax tree. Raises ValueError if the code is empty or does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
             if not (parsed := ast.parse(code)).body:
@@ -129,7 +129,7 @@ def tree(code: str) -> ast.Module:
 
 
 def read(name: str, path: Path) -> OneShot:
-    """Raises ValueError, saying what is wrong."""
+    """Returns the one-shot in a file, or raises a ValueError that says what is wrong."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(_TOO_LARGE)

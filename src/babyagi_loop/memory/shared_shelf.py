@@ -11,7 +11,7 @@ class SharedShelf(Shelf):
     def __init__(self, folder: Path, starters: Path, database: Database, memory: str) -> None:
         super().__init__(folder, starters)
         self._database, self._memory = database, memory
-        # It lies among the files that it vouches for, so deleting the folder fetches them all again.
+        # The marker lies in the mirrored folder, so deleting the folder fetches all the files again.
         self._mark = folder / f".mirrored-{database.identity}"
 
     def write(self, name: str, text: str) -> None:
@@ -23,7 +23,7 @@ class SharedShelf(Shelf):
         self.pull()
 
     def publish_all(self) -> None:
-        """Share what the folder holds, and which starters it has forgotten."""
+        """Writes the folder's one-shots, and the names of its forgotten starters, to the database."""
         for name in self._forgotten_names():
             self._publish(name, None)
         for name, file in self.listing().files.items():
@@ -37,7 +37,7 @@ class SharedShelf(Shelf):
             connection.execute(one_shots.insert(), {"memory": self._memory, "name": name, "text": text})
 
     def pull(self) -> None:
-        """Bring in what was written or forgotten, here or elsewhere, since the last time."""
+        """Updates the folder with what any machine has written or forgotten since the last pull."""
         mark = int(self._mark.read_text() or 0) if self._mark.exists() else 0
         newer = one_shots.select().where(one_shots.c.memory == self._memory, one_shots.c.number > mark)
         with self._database.reading() as connection:

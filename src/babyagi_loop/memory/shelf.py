@@ -15,7 +15,7 @@ from .oneshots import OneShot, read
 
 WATCHED_FILES = 1000
 _CLOCK_STEP_NS = 2 * 10**9
-"""The coarsest file times in use. Two writes within one step may leave the same time."""
+"""The coarsest resolution of file times in use. Two writes within one step may leave the same time."""
 _SUFFIXES = (".md", ".MD")
 
 
@@ -28,14 +28,17 @@ class File(NamedTuple):
 @dataclass
 class Listing:
     files: dict[str, File] = field(default_factory=dict)
-    """By the one-shot's name."""
+    """The files, by the one-shot's name."""
     folders: dict[str, int] = field(default_factory=dict)
-    """When each was last changed, as of just before it was listed."""
+    """Each folder's modification time, read just before it was listed."""
     began: int = field(default_factory=time.time_ns)
 
 
 def scan(folder: Path, prefix: str = "") -> Listing:
-    """The Markdown files below a folder, hidden ones aside. Paths stay strings, which are far cheaper to make."""
+    """Lists the Markdown files below a folder, except hidden ones.
+
+    Paths stay strings, which are far cheaper to make.
+    """
     listing, pending = Listing(), [(str(folder), prefix)]
     while pending:
         path, prefix = pending.pop()
@@ -59,7 +62,7 @@ def _modified(path: str) -> int:
 
 
 class Shelf:
-    """The home's `memories/` and the shipped starters. A home's file stands in for a starter of the same name."""
+    """The home's `memories/` and the shipped starters. A home's file overrides a starter of the same name."""
 
     def __init__(self, folder: Path, starters: Path) -> None:
         self.folder, self._starters = folder, starters
@@ -77,7 +80,7 @@ class Shelf:
         return own
 
     def watch(self, listing: Listing) -> dict[str, Any] | None:
-        """A JSON value for `is_unchanged`, which then costs the same however many files there are.
+        """Returns a JSON snapshot that `is_unchanged` checks at the same cost however many files there are.
 
         Folders show that a file came, went or was replaced. Only the newest files are watched for a write in place.
         """
@@ -92,7 +95,7 @@ class Shelf:
         return all(_modified(path) == modified for path, modified in watch["times"].items())
 
     def path(self, name: str) -> Path | None:
-        """Of the one-shot of exactly this name."""
+        """Returns the path of the one-shot of exactly this name, or None."""
         if re.search(r"(?:^|/)(?:[./]|$)|\0", name):
             return None
         folders = [self.folder, *([self._starters.parent] if name.startswith("starter/") else [])]
@@ -102,7 +105,7 @@ class Shelf:
         return None
 
     def find(self, name: str) -> tuple[str, Path]:
-        """By its full name, or by the end of it."""
+        """Returns a one-shot's full name and path, given its full name or the end of it."""
         if path := self.path(wanted := name.removesuffix(".md")):
             return wanted, path
         files = self.listing().files
@@ -121,7 +124,7 @@ class Shelf:
             raise UsageError(f"{path} is no one-shot: {problem}.") from None
 
     def get(self, name: str) -> OneShot | None:
-        """The one-shot of exactly this name, if it is there and whole."""
+        """Returns the one-shot of exactly this name, or None if it is missing or invalid."""
         try:
             return read(name, path) if (path := self.path(name)) else None
         except ValueError:
@@ -132,7 +135,7 @@ class Shelf:
         _replace(path if path and path.is_relative_to(self.folder) else self.folder / f"{name}.md", text)
 
     def remove(self, name: str, path: Path) -> None:
-        """A shipped file stays where it is, and is hidden."""
+        """Deletes a one-shot. A shipped starter's file stays where it is, and is hidden."""
         if not path.is_relative_to(self._starters):
             path.unlink()
         if self.path(name):

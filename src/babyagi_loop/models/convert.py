@@ -1,4 +1,4 @@
-"""Llama-family safetensors to a Q4_K_M GGUF, one tensor at a time."""
+"""Converts Llama-family safetensors to a Q4_K_M GGUF, one tensor at a time."""
 
 import json
 import math
@@ -65,10 +65,10 @@ def convert(checkpoint: Checkpoint, target: Path, notify: Notify) -> None:
     try:
         with _refusing(checkpoint.name):
             tensors = _tensors(checkpoint)
-            # Two bytes a weight for the f16 file, and at most one for the result.
+            # The f16 file takes two bytes a weight, and the result at most one.
             require_space(work, 3 * sum(tensor.size for tensor in tensors.values()), "BABYAGI_CACHE")
             notify(f"Converting {checkpoint.name} to a Q4_K_M GGUF. This happens once and can take a few minutes.")
-            # With the suffix .gguf, a draft that a kill left behind would pass for the model.
+            # The drafts have no .gguf suffix, or one that a kill left behind would be taken for the model.
             _write_f16(checkpoint, tensors, work / "f16", Progress("Converting", notify))
             _quantise(work / "f16", work / "q4", Progress("Quantising", notify))
             (work / "q4").replace(target)
@@ -86,7 +86,7 @@ def _refusing(name: str) -> Iterator[None]:
 
 
 def _rope(config: dict[str, Any]) -> dict[str, Any]:
-    """Position settings, which each generation of config files spells differently."""
+    """Returns the RoPE settings, which each generation of config files spells differently."""
     rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
     return {
         "rope_type": rope.get("type", "default"),
@@ -162,7 +162,10 @@ def _steps(part: dict[str, Any] | None) -> list[dict[str, Any]]:
 
 
 def _splitter(steps: list[dict[str, Any]]) -> str:
-    """llama.cpp knows ways of splitting text only by name. A wrong one would silently degrade the model."""
+    """Returns llama.cpp's name for this pre-tokenizer.
+
+    llama.cpp knows ways of splitting text only by name, and a wrong one would silently degrade the model.
+    """
     match steps:
         case [{"type": "Digits", "individual_digits": True}, {"type": "ByteLevel", "add_prefix_space": False}]:
             return "smollm"
@@ -195,7 +198,10 @@ class _Tensor:
 
 
 def _tensors(checkpoint: Checkpoint) -> dict[str, _Tensor]:
-    """Where each tensor lies, by its GGUF name. With tied embeddings there is no output tensor, as llama.cpp wants."""
+    """Returns where each tensor lies, by its GGUF name.
+
+    With tied embeddings there is no output tensor, which is what llama.cpp expects.
+    """
     layers = checkpoint.config["num_hidden_layers"]
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
     tensors = {}
@@ -223,7 +229,10 @@ def _tensors(checkpoint: Checkpoint) -> dict[str, _Tensor]:
 
 
 def _llama3_divisors(rope: dict[str, Any]) -> NDArray[np.float32]:
-    """Llama 3 slows long waves by `factor`, leaves short ones alone, and blends between the two."""
+    """Returns the divisors of Llama 3's RoPE frequencies.
+
+    It divides low frequencies by `factor`, leaves high ones alone, and blends between the two.
+    """
     frequencies = float(rope["rope_theta"]) ** (-np.arange(0, rope["size"], 2) / rope["size"])
     turns = rope["original_max_position_embeddings"] * frequencies / (2 * math.pi)
     kept = np.clip((turns - rope["low_freq_factor"]) / (rope["high_freq_factor"] - rope["low_freq_factor"]), 0, 1)
@@ -256,7 +265,7 @@ def _write_f16(checkpoint: Checkpoint, tensors: dict[str, _Tensor], path: Path, 
 
 
 def _quantise(source: Path, target: Path, progress: Progress) -> None:
-    """In a child, because the call cannot be interrupted and reports only to the log."""
+    """Quantises in a child process, because the call cannot be interrupted and reports only to the log."""
     command = [sys.executable, "-P", "-c", _QUANTISE, str(source), str(target), str(cores())]
     last = ""
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as child:

@@ -1,4 +1,4 @@
-"""Generate several replies at once, reading no prompt token twice."""
+"""Generates several replies at once, and decodes no prompt token twice."""
 
 import codecs
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ from .protocol import OnText, Reply, Request
 STRIDE = 4
 """llama.cpp's CPU kernels multiply four rows in one pass over the weights, so spare rows are filled with drafts."""
 SURE_MATCH = 6
-"""Four rows cost two to three times one, so a lone stream guesses only after this many tokens that were seen before."""
+"""Four rows cost two to three times as much as one, so a lone stream drafts only after a match of this length."""
 
 
 class _Stream:
-    """One reply in the making. `tokens` is the prompt, then the reply; its last token is not yet decoded."""
+    """A reply being generated. `tokens` is the prompt, then the reply; its last token is not yet decoded."""
 
     def __init__(self, index: int, request: Request, prompt: list[int], sampler: Any) -> None:
         self.index, self.request, self.sampler = index, request, sampler
@@ -35,7 +35,7 @@ class Decoder:
         self._held: list[list[int]] = [[] for _ in range(SEQUENCES)]
 
     def generate(self, jobs: Sequence[tuple[Request, list[int]]], on_text: OnText) -> list[Reply]:
-        """The prompts and their replies must fit the context together."""
+        """Returns a reply for each job. The prompts and their replies must fit the context together."""
         with ExitStack() as stack:
             streams = [
                 _Stream(index, request, prompt, stack.enter_context(self._engine.sampler(request)))
@@ -56,7 +56,10 @@ class Decoder:
         return max(matches, key=lambda match: match[1])
 
     def _keep_prefix(self, tokens: list[int]) -> None:
-        """Leave only the useful prefix, in sequence 0: attention reads every cell that is held, needed or not."""
+        """Keeps only the cached prefix of these tokens, in sequence 0.
+
+        Attention reads every cell that is held, needed or not.
+        """
         source, length = self._longest_match(tokens)
         if source:
             self._truncate(0, 0)
@@ -75,7 +78,7 @@ class Decoder:
             self._decode([Row(stream.index, position, token, False) for position, token in chunk])
 
     def _step(self, streams: list[_Stream], on_text: OnText) -> None:
-        """Decode each stream's last token and its draft. A draft token stands only if it is also the one sampled."""
+        """Decodes each stream's last token and its draft. A draft token is kept only if it is also the one sampled."""
         spare = -len(streams) % STRIDE if self._engine.rewinds else 0
         rows: list[Row] = []
         spans = []
@@ -128,7 +131,10 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 def draft(tokens: list[int], size: int, least: int = 1) -> list[int]:
-    """What followed the last time the text ended as it does now: a program largely repeats its examples."""
+    """Returns a guess at the next tokens: those that followed the last time the text ended as it does now.
+
+    This works because a program largely repeats its examples.
+    """
     best, best_length, last = 0, 0, len(tokens) - 1
     for end in range(last - 1, -1, -1) if size > 0 else ():
         length = 0

@@ -18,13 +18,13 @@ from ..errors import SetupError
 from .protocol import Request
 
 BATCH = 128
-"""Tokens per call of `decode`. Small enough that a cancel is noticed within seconds."""
+"""The most tokens in one call of `decode`. It is small enough that a cancel is noticed within seconds."""
 SEQUENCES = 8
 
 
 @llama.llama_log_callback  # type: ignore[untyped-decorator]
 def _discard_log(level: int, text: bytes, data: ctypes.c_void_p) -> None:
-    """llama.cpp would write pages to stderr."""
+    """Drops llama.cpp's log, which would otherwise write pages to stderr."""
 
 
 class Row(NamedTuple):

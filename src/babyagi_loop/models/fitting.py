@@ -41,5 +41,5 @@ def fit(
 
 
 def clip(text: str, size: int) -> str:
-    """Returns both ends of a long text. The end is where an error stands."""
+    """Returns the text, with its middle cut out if it is too long. The end is kept because errors appear there."""
     return text if len(text) <= size else f"{text[: size // 3]}\n...\n{text[len(text) - 2 * size // 3 :]}"

@@ -56,7 +56,7 @@ def folder_for(repo: str, cache: Path) -> Path:
 
 
 def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> list[Path]:
-    """These files of a repository, downloaded only if this machine does not have them."""
+    """Returns the paths of these files of a repository, and downloads those that this machine lacks."""
     links = [folder_for(repo, cache) / name for name in names]
     if all(place.exists() for place in links):
         return links
@@ -68,7 +68,7 @@ def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> li
             # With no network this fails at once, where a download would retry for half a minute.
             listing(repo)
             targets = download(repo, names, notify=notify)
-        # The first link comes last: for a model in several parts, it stands for all of them.
+        # The first link is made last: for a model in several parts, its presence means that all are there.
         for place, target in reversed(list(zip(links, targets, strict=True))):
             link(place, target)
     return links
@@ -82,7 +82,7 @@ def link(place: Path, target: Path) -> None:
 
 
 def listing(repo: str) -> tuple[str | None, list[str]]:
-    """A repository's current revision, and the names of its files."""
+    """Returns a repository's current revision, and the names of its files."""
     from huggingface_hub import model_info
 
     with _explained(repo):
@@ -91,7 +91,7 @@ def listing(repo: str) -> tuple[str | None, list[str]]:
 
 
 def download(repo: str, names: Sequence[str], *, notify: Notify, revision: str | None = None) -> list[Path]:
-    """Put files in the Hub's cache, saying first how much is to come."""
+    """Downloads files to the Hub's cache and returns their paths. It first reports how much is to be downloaded."""
     from huggingface_hub import constants, hf_hub_download
 
     with _explained(repo):
@@ -107,7 +107,7 @@ def download(repo: str, names: Sequence[str], *, notify: Notify, revision: str |
 
 
 def _bar(progress: Progress) -> Any:
-    """The Hub's client reports progress only to a tqdm class. This one draws nothing."""
+    """Returns a tqdm class that draws nothing and calls `progress`. The Hub's client reports only to such a class."""
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
@@ -132,7 +132,10 @@ def _explained(repo: str) -> Iterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    """The client blames the connection for nearly everything; the truth is further down the chain."""
+    """Returns the real cause of a failed download, from the chain of exceptions.
+
+    The client itself blames the connection for nearly everything.
+    """
     from huggingface_hub import constants
 
     if constants.is_offline_mode():

@@ -10,17 +10,20 @@ from .protocol import Message
 
 MAX_SIDE = 896
 IMAGE_TOKENS = 1024
-"""What one picture is taken to cost: MAX_SIDE squared, in patches of 28 pixels."""
+"""The tokens that one picture is assumed to cost: MAX_SIDE squared, in patches of 28 pixels."""
 
 
 def as_turn(message: Message, text: str) -> dict[str, Any]:
-    """The message with `text` as its words."""
+    """Returns the message as a turn of the chat interface, with `text` in place of its content."""
     pictures = [{"type": "image_url", "image_url": {"url": data_url(path)}} for path in message.images]
     return {"role": message.role, "content": [*pictures, {"type": "text", "text": text}] if pictures else text}
 
 
 def data_url(path: Path) -> str:
-    """The picture upright, at most MAX_SIDE wide and high, on white, and without metadata such as a location."""
+    """Returns the picture as a data URL.
+
+    It is upright, at most MAX_SIDE wide and high, on white, and without metadata such as a location.
+    """
     from PIL import Image, ImageOps
 
     try:

@@ -20,7 +20,10 @@ _Job = tuple[Request, list[int]]
 
 
 class LocalModel:
-    """It loads on another thread, so that its caller can open the index meanwhile. The first use waits for that."""
+    """A GGUF model that loads on another thread, so that its caller can open the index meanwhile.
+
+    The first use waits for the loading to end.
+    """
 
     sees_images = False
 
@@ -28,7 +31,7 @@ class LocalModel:
         self.name = weights.stem
         self._load = cache(partial(Engine, weights, context, threads))
         self._loading, self._turn = threading.Lock(), threading.Lock()
-        # A fault is dropped here: the first use loads again, and meets it.
+        # An error is dropped here: the first use loads again, and raises it.
         ThreadPoolExecutor(1).submit(lambda: self._engine)
 
     @property

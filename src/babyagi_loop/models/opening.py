@@ -1,4 +1,4 @@
-"""From the name that a user gives to a model that answers."""
+"""Resolves the model name that a user gives, and opens that model."""
 
 import os
 import re
@@ -24,12 +24,12 @@ class Choice:
     threads: int | None = None
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
-    """Sent to whichever server the choice names. No key is ever taken from the environment."""
+    """The key for whichever server the choice names. No key is ever taken from the environment."""
     mmproj: str | None = None
 
 
 def describe(choice: Choice, cache: Path | None = None) -> str:
-    """The model and where it runs. With `cache`, the default is the one that this machine has settled on."""
+    """Returns the model's name and where it runs. With `cache`, the default is the one chosen on this machine."""
     kind, name = _parse(choice)
     if kind in SERVERS:
         return f"{name} at {_address(kind, choice)}; prompts are sent there"
@@ -42,7 +42,7 @@ def is_served(choice: Choice) -> bool:
 
 
 def at_hand(choice: Choice, cache: Path) -> bool:
-    """Whether `fetch` would download and convert nothing. It makes no connection."""
+    """Returns whether `fetch` would download and convert nothing. It makes no connection."""
     kind, name = _parse(choice)
     if kind in SERVERS:
         return True
@@ -52,7 +52,7 @@ def at_hand(choice: Choice, cache: Path) -> bool:
 
 
 def fetch(choice: Choice, cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> None:
-    """Do all the slow set-up. Once it is done, this is quick and makes no connection."""
+    """Downloads and converts whatever the model needs. Once that is done, this is quick and makes no connection."""
     if not is_served(choice):
         _files(choice, cache, notify, offer)
 
@@ -102,7 +102,7 @@ def _address(kind: str, choice: Choice) -> str:
 def _files(
     choice: Choice, cache: Path, notify: Notify, offer: Callable[[str], bool] | None
 ) -> tuple[Path, Path | None]:
-    """A GGUF and its vision projector, or a folder for transformers."""
+    """Returns the paths of a GGUF and its vision projector, or of a folder for transformers."""
     kind, name = _parse(choice)
     if kind != "hf" and not weights.needs_transformers(name, cache):
         check_build(cache)

@@ -57,7 +57,7 @@ class PretrainedModel:
             return [self._reply(request, partial(on_text, index)) for index, request in enumerate(requests)]
 
     def _reply(self, request: Request, show: Callable[[str], None]) -> Reply:
-        # transformers has no grammars. The brace at least keeps prose out.
+        # transformers has no grammars. An opening brace at least keeps prose out.
         opening = request.opening or ("{" if request.schema and request.schema.get("type") == "object" else "")
         prompt, answer = self._tokens(request.messages, opening), Answer(request)
         require_room(room := self._context - len(prompt))
@@ -74,7 +74,10 @@ class PretrainedModel:
             return answer.ended
 
         def heartbeat(*_: Any) -> None:
-            """What a hook returns would replace its layer's input."""
+            """Gives the caller a chance to cancel.
+
+            It returns None, as a hook's result would replace its layer's input.
+            """
             show("")
 
         limit, ids = min(request.max_tokens, room), torch.tensor([prompt], device=self._model.device)

@@ -1,4 +1,4 @@
-"""Finds out whether llama.cpp runs on this CPU, in a process that may die of it."""
+"""Tests whether llama.cpp runs on this CPU, in a child process, since the test may crash."""
 
 import hashlib
 import os

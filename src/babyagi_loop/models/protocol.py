@@ -11,7 +11,7 @@ class Message:
     role: Literal["system", "user", "assistant"]
     content: str
     images: tuple[Path, ...] = field(default=(), repr=False)
-    """Pictures that go with the text. Only for a model that `sees_images`."""
+    """Pictures that go with the text. They are allowed only for a model that `sees_images`."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Request:
     temperature: float = 0
     seed: int = 0
     opening: str = ""
-    """Words put in the model's mouth. A model that takes them up includes them in its reply."""
+    """Text for the reply to begin with. A model that supports this includes the text in its reply."""
     schema: Mapping[str, Any] | None = None
     """A JSON schema to hold the reply to. Callers still validate: a reply can break off."""
     complete: Callable[[str], bool] = lambda text: False
@@ -30,7 +30,7 @@ class Request:
     """The reply ends before the first of these."""
 
     def before_stop(self, text: str) -> str:
-        """The text up to its first stop sequence."""
+        """Returns the text up to its first stop sequence."""
         return text[: min((text.index(stop) for stop in self.stop if stop in text), default=None)]
 
 
@@ -43,7 +43,7 @@ class Reply:
 
 
 OnText = Callable[[int, str], None]
-"""Gets a request's index and its next piece of text, which may be empty. It cancels generation by raising."""
+"""A callback that gets a request's index and its next piece of text, which may be empty. It raises to cancel."""
 
 
 class Model(Protocol):
@@ -51,7 +51,7 @@ class Model(Protocol):
     sees_images: bool
 
     def room(self, messages: Sequence[Message]) -> int:
-        """How many tokens of the context these messages leave for a reply. Negative if they overflow it."""
+        """Returns how many tokens of the context these messages leave for a reply: negative if they overflow it."""
 
     def generate(self, requests: Sequence[Request], on_text: OnText) -> list[Reply]:
         """Answer each request independently of the others. Concurrent callers take turns."""

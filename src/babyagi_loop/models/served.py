@@ -24,13 +24,16 @@ from .text import MESSAGE_TOKENS, PROMPT_TOKENS, THINKING_TOKENS, Answer, defuse
 
 AT_ONCE = 4
 HEARTBEAT = 0.25
-# No more than a token covers, in practice: four spaces, three letters of a word, or else one byte.
+# Each match is, in practice, at most one token: four spaces, three letters of a word, or else one byte.
 _PIECE = re.compile(rb" {4}| ?[A-Za-z]?[aeiou][a-z]?| ?[a-z]|.", re.DOTALL)
 _CONTROL = re.compile(r"<[|\uff5c][^\s<>]{1,40}[|\uff5c]>|<(?:start|end)_of_turn>|\[/?INST\]")
 
 
 def most_tokens(messages: Sequence[Message]) -> int:
-    """A high estimate, for the server's tokenizer is not ours to call and some servers cut a prompt silently."""
+    """Returns a high estimate of the messages' tokens.
+
+    The server's tokenizer cannot be called from here, and some servers cut a long prompt silently.
+    """
     return PROMPT_TOKENS + sum(
         MESSAGE_TOKENS + IMAGE_TOKENS * len(message.images) + len(_PIECE.findall(_words(message).encode()))
         for message in messages
@@ -56,7 +59,10 @@ class ServedModel:
         return self._context - most_tokens(messages)
 
     def generate(self, requests: Sequence[Request], on_text: OnText) -> list[Reply]:
-        """The requests run in another thread, so that a cancel ends them even in a wait for a retry or a first byte."""
+        """Returns a reply for each request.
+
+        The requests run in another thread, so that a cancel ends them even in a wait for a retry or a first byte.
+        """
         for request in requests:
             require_room(self.room(request.messages))
         pieces: SimpleQueue[tuple[int, str] | Future[Reply]] = SimpleQueue()
@@ -93,18 +99,24 @@ class ServedModel:
             first = await self._stream(client, request, limit, lambda text: put((index, text)))
             if not first.cut_off or self._limit(request) == limit:
                 return first
-            # It turned out to think, and had been given no tokens for that.
+            # The model turned out to think, and had no tokens for that, so it is asked again with more.
             again = await self._stream(client, request, self._limit(request), lambda text: put((index, text)))
             read, written = first.prompt_tokens + again.prompt_tokens, first.completion_tokens + again.completion_tokens
             return replace(again, prompt_tokens=read, completion_tokens=written)
 
     def _limit(self, request: Request) -> int:
-        """Our own context bounds the answer. Thinking is bounded only by the server's."""
+        """Returns the token limit of a request.
+
+        Our context bounds the answer; only the server's bounds the thinking.
+        """
         limit = min(request.max_tokens, self.room(request.messages)) + THINKING_TOKENS * self._thinks
         return min(limit, self._can.context - most_tokens(request.messages)) if self._can.context else limit
 
     async def _stream(self, client: Any, request: Request, limit: int, show: Callable[[str], None]) -> Reply:
-        """Stop sequences are applied here: a server would also apply them to thinking, or refuse them."""
+        """Streams one reply.
+
+        Stop sequences are applied here, because a server would also apply them to thinking, or refuse them.
+        """
         answer, usage, finish, chunks = Answer(request), None, None, 0
         try:
             async with await self._open(client, request, limit) as stream:
@@ -125,13 +137,13 @@ class ServedModel:
             raise SetupError(f"The reply from {self._server.address} broke off. Check the server, then resume the run.")
         cut_off = finish == "length" and not answer.ended
         if not usage:
-            # A server counts only in its last chunk, which a reply that we end never reaches.
+            # A server reports usage only in its last chunk, which a reply that we stop early never reaches.
             return Reply(answer.text, math.ceil(sum(len(m.content) for m in request.messages) / 4), chunks, cut_off)
         self._thinks |= bool(getattr(usage.completion_tokens_details, "reasoning_tokens", 0))
         return Reply(answer.text, usage.prompt_tokens or 0, usage.completion_tokens or 0, cut_off)
 
     async def _open(self, client: Any, request: Request, limit: int) -> Any:
-        """Where the server refuses an option by name, go on to that option's next form."""
+        """Opens the reply's stream. If the server refuses an option by name, that option's next form is tried."""
         turns = [as_turn(message, _words(message)) for message in request.messages]
         forms = self._forms(request, limit)
         while True:
@@ -148,7 +160,7 @@ class ServedModel:
                 self._refused[named[0]] = max(self._refused.get(named[0], 0), sent[named[0]] + 1)
 
     def _forms(self, request: Request, limit: int) -> dict[str, list[dict[str, Any]]]:
-        """Each option's forms, best first, under the words by which a refusal names it."""
+        """Returns each option's forms, best first, keyed by a pattern that matches the option's name in a refusal."""
         forms: dict[str, list[dict[str, Any]]] = {
             "max_tokens": [{"max_tokens": limit}, {"max_completion_tokens": limit}],
             "temperature": [{"temperature": request.temperature}, {}],

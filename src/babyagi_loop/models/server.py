@@ -38,7 +38,10 @@ class Server:
         return self.address.removesuffix("/v1")
 
     def client_options(self) -> dict[str, Any]:
-        """Whatever is left out, the client takes from the environment, where it is meant for OpenAI alone."""
+        """Returns the options for OpenAI's client.
+
+        The client takes any that are left out from the environment, whose values are meant for OpenAI alone.
+        """
         options = {
             "base_url": self.address if urlsplit(self.address).path else f"{self.address}/v1",
             "api_key": self.api_key or "none",
@@ -72,7 +75,10 @@ class Server:
             return Abilities()
 
     def _of_ollama(self, client: openai.OpenAI) -> Abilities:
-        """Ollama cuts a long prompt without a word, at a length that it tells only once the model is loaded."""
+        """Returns an Ollama model's abilities, after loading it.
+
+        Ollama silently cuts a long prompt, at a length that it reports only once the model is loaded.
+        """
         name = {"model": self.model}
         can = _object(client.post(f"{self._root}/api/show", body=name, cast_to=object)).get("capabilities")
         client.post(f"{self._root}/api/generate", body=name | {"stream": False}, cast_to=object)
@@ -115,7 +121,10 @@ class Server:
 
 
 def _optional(client: openai.OpenAI, url: str) -> dict[str, Any]:
-    """The answer of an endpoint that only some servers have. A key may be good for chat alone."""
+    """Returns the answer of an endpoint that only some servers have, or {} if it is missing or forbidden.
+
+    A key may be valid for chat alone.
+    """
     try:
         return _object(client.get(url, cast_to=object))
     except openai.APIStatusError as error:

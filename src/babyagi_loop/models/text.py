@@ -1,4 +1,4 @@
-"""Text on its way into and out of a model that this package does not decode itself."""
+"""Prepares the prompts and filters the replies of a model that this package does not decode itself."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,22 +8,22 @@ from ..errors import UsageError
 from .protocol import Message, Request
 
 THINKING_TOKENS = 8192
-"""What a reasoning model may spend on top of a reply's limit."""
+"""The tokens that a reasoning model may spend on top of a reply's limit."""
 
-# A chat template's own words, and its words around each message, where they cannot be counted.
+# The tokens allowed for a chat template, per prompt and per message, where they cannot be counted.
 PROMPT_TOKENS, MESSAGE_TOKENS = 48, 8
 _OPEN, _CLOSE = "<think>", "</think>"
 
 
 def defused(text: str, control_tokens: Iterable[str]) -> str:
-    """Break up these tokens, so that a file cannot end its turn and speak as the user."""
+    """Returns the text with these tokens broken up, so that a file cannot end its turn and pose as the user."""
     for word in control_tokens:
         text = text.replace(word, f"{word[0]}\u200b{word[1:]}")
     return text.encode(errors="replace").decode()
 
 
 def without_system(messages: Sequence[Message]) -> list[Message]:
-    """For a template that knows no system role."""
+    """Returns the messages with the system message merged into the next, for a template that has no system role."""
     system, first, *rest = messages
     return [replace(first, content=f"{system.content}\n\n{first.content}"), *rest]
 
@@ -49,7 +49,7 @@ class Answer:
         self.thought = self.ended = False
 
     def add(self, piece: str) -> str:
-        """Returns what is new to show."""
+        """Adds a piece of the reply, and returns the new text to show."""
         before = self.text
         # A server may send many tokens at once, and so more than is wanted.
         for line in re.findall(r".*\n|.+", piece):

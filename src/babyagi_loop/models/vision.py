@@ -19,7 +19,7 @@ MEDIA_MARKER = "<__media__>"
 
 
 class VisionModel:
-    """The binding's handler reads each prompt afresh, and answers one request at a time."""
+    """A model run by the binding's handler, which reads each prompt afresh and answers one request at a time."""
 
     sees_images = True
 

@@ -1,4 +1,4 @@
-"""From the name of a model to a GGUF file on this machine."""
+"""Resolves the name of a model to a GGUF file on this machine."""
 
 import hashlib
 import os
@@ -14,22 +14,22 @@ from .hub import Notify
 SMALL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 LARGE = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
 LARGE_CORES = 8
-# What a machine sold with 8 GB reports.
+# This is what a machine sold with 8 GB reports.
 LARGE_MEMORY = 7_500_000_000
 
 _WORD = r"\w[\w.+-]*"
 _HUB_NAME = re.compile(rf"(?P<repo>{_WORD}/{_WORD})(?:[/:](?P<file>(?:{_WORD}/)*{_WORD}\.gguf))?", re.ASCII)
 _PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
-# What transformers reads. Pickled weights and a repository's own code are never fetched.
+# These are the files that transformers reads. Pickled weights and a repository's own code are never fetched.
 _SNAPSHOT = re.compile(r"(?:\d+_\w+/)?\w[\w.-]*\.(?:safetensors|json|txt|model|jinja)", re.ASCII)
 
 
 class UnconvertibleError(SetupError):
-    """The checkpoint is of a kind that llama.cpp cannot be given here, though transformers may run it."""
+    """The checkpoint cannot be converted for llama.cpp here, though transformers may run it."""
 
 
 def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Callable[[str], bool] | None) -> Path:
-    """The GGUF for a path, a Hub name, or None for the default. Only the first call downloads or converts."""
+    """Returns the GGUF for a path, a Hub name, or None for the default. Only the first call downloads or converts."""
     try:
         return _named(model, cache, notify) if model else _default(cache, notify, offer)
     except OSError as error:
@@ -40,7 +40,7 @@ def resolve_weights(model: str | None, *, cache: Path, notify: Notify, offer: Ca
 
 
 def has_weights(model: str | None, cache: Path) -> bool:
-    """Whether `resolve_weights` would download and convert nothing."""
+    """Returns whether `resolve_weights` would download and convert nothing."""
     name = model or default_name(cache)
     return bool(_found(name, cache) or (not model and name == SMALL and _found(f"{SMALL}-GGUF", cache)))
 
@@ -61,7 +61,7 @@ def resolve_projector(name: str, cache: Path, notify: Notify) -> Path:
 
 
 def snapshot(repo: str, cache: Path, notify: Notify) -> Path:
-    """A folder with a repository's files for transformers. Only the first call makes a connection."""
+    """Returns a folder with a repository's files for transformers. Only the first call makes a connection."""
     if not re.fullmatch(f"{_WORD}/{_WORD}", repo, re.ASCII):
         raise SetupError(f"There is no model at {repo!r}. Name a folder, or a Hugging Face model as owner/repo.")
     link = hub.folder_for(repo, cache) / "snapshot"
@@ -77,7 +77,7 @@ def snapshot(repo: str, cache: Path, notify: Notify) -> Path:
 
 
 def needs_transformers(model: str, cache: Path) -> bool:
-    """Whether an earlier start found that this repository cannot be converted."""
+    """Returns whether an earlier start found that this repository cannot be converted."""
     return bool(model) and (hub.folder_for(model, cache) / "unconvertible").exists()
 
 
@@ -117,7 +117,7 @@ def _named(model: str, cache: Path, notify: Notify) -> Path:
 
 
 def _found(model: str, cache: Path) -> Path | None:
-    """The GGUF, if that takes no download and no conversion."""
+    """Returns the model's GGUF, or None if that would take a download or a conversion."""
     path = _as_path(model)
     if path.is_dir():
         return _ready(path) or _ready(_conversion_of(path, cache).parent)
@@ -147,7 +147,7 @@ def _hub_name(model: str) -> tuple[str, str | None]:
 
 
 def _pick(names: Iterable[str]) -> str | None:
-    """The Q4_K_M among these files: its first part if it is split, and never a vision projector."""
+    """Returns the Q4_K_M among these files: its first part if it is split, and never a vision projector."""
     fitting = [
         name
         for name in names

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Dialect:
     opening: re.Pattern[str]
-    """Has the groups `margin`, `fence` and `language`."""
+    """The pattern of an opening fence, with the groups `margin`, `fence` and `language`."""
     closing: str
     """A pattern in which `{0}` stands for the opening fence."""
 

@@ -1,4 +1,4 @@
-"""Find the program in a model's reply."""
+"""Finds the program in a model's reply."""
 
 import ast
 import json
@@ -24,21 +24,24 @@ def parse(code: str) -> ast.Module | None:
 
 
 def program_in(reply: str) -> str | None:
-    """The first program. A fenced one is returned even if it does not parse, so that its error can be shown."""
+    """Returns the reply's first program, or None.
+
+    A fenced one is returned even if it does not parse, so that its error can be shown.
+    """
     reply = without_thinking(reply.replace("\r\n", "\n"))
     if block := _block(reply):
         return block[0] or None
     bare = _acted(_unobserved(reply))
     tree = parse(bare)
-    # "Sorry" and "53" parse too.
+    # Parsing alone proves too little, since "Sorry" and "53" parse too.
     return (
         bare if tree and any(isinstance(node, ast.Call | ast.Assign | ast.BinOp) for node in ast.walk(tree)) else None
     )
 
 
 def is_complete(reply: str) -> bool:
-    """Whether a program has ended. Whatever followed would be the model's guess at its output."""
-    # This runs at every token.
+    """Returns whether the reply's program has ended. Whatever followed would be the model's guess at its output."""
+    # This runs at every token, so a cheap test comes first.
     if "`" not in reply[-8:] and not _OBSERVATION.match(reply.rstrip("\n").rpartition("\n")[2]):
         return False
     reply = without_thinking(reply)
@@ -56,7 +59,10 @@ def _unobserved(text: str) -> str:
 
 
 def _acted(reply: str) -> str:
-    """Unfenced code, or ReAct's action as code. Its input may be a program, or a tool's arguments, bare or in JSON."""
+    """Returns a reply's unfenced code, or its ReAct action as code.
+
+    The action's input may be a program, or a tool's arguments, bare or in JSON.
+    """
     action = _ACTION.search(reply)
     text = reply[action.end() :].lstrip(" ") if action else _THOUGHT.sub("", reply)
     text = unindented(text).strip("`")
@@ -73,7 +79,7 @@ def _acted(reply: str) -> str:
 
 
 def _block(reply: str) -> tuple[str, bool] | None:
-    """The first Python block, and whether it has ended: at its fence, or at an observation."""
+    """Returns the first Python block, and whether it has ended: at its fence, or at an observation."""
     for block in python_block(reply, REPLY):
         code = _unobserved(block.code)
         if code != block.code or not (block.closed and _ends_in_string(code)):

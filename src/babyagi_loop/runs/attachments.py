@@ -1,4 +1,4 @@
-"""Put the user's images and attachments where programs can reach them."""
+"""Puts the user's images and attachments where programs can reach them."""
 
 import filecmp
 import hashlib
@@ -29,7 +29,10 @@ def digests(paths: Sequence[str | Path]) -> list[str]:
 
 
 def place(sources: Sequence[Path], progress: Progress, overlay: bool) -> list[str]:
-    """Copies them into the run's view, and returns their paths there. Another file of the same name is kept."""
+    """Copies the files into the run's view, and returns their paths there.
+
+    A different file of the same name is not overwritten.
+    """
     placed = []
     for source in sources:
         view = progress.view

@@ -25,13 +25,13 @@ def _running_elsewhere(run: str) -> Busy:
 
 
 class Locks:
-    """The system frees a run's lock when its process ends."""
+    """Ownership of runs on one machine, by file locks. The system frees a run's lock when its process ends."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
     def view(self, run: str, root: str) -> View:
-        """With no layer, and for reading."""
+        """Returns a view of the workspace with no layer, to be used only for reading."""
         return View(workspace_at(Path(root), self._settings), self._settings.state / "runs" / run)
 
     def is_owned(self, run: str, root: str) -> bool:
@@ -43,7 +43,10 @@ class Locks:
 
     @contextmanager
     def owning(self, run: str, root: str, seconds: float = 1, wait_for_others: bool = True) -> Iterator[View]:
-        """Yields a view with no layer. `seconds` is how long to wait for another owner of the same run."""
+        """Holds the run's lock, and yields a view with no layer.
+
+        `seconds` is how long to wait for another owner of the same run.
+        """
         try:
             lock = self._lock(run).acquire(timeout=seconds)
         except Timeout:
@@ -100,5 +103,5 @@ class TurnTaking:
                 self._turns.renew(root, turn)
 
     def _release(self, root: str, turn: int) -> None:
-        with suppress(Error):  # It lapses by itself.
+        with suppress(Error):  # A turn that is not released expires by itself.
             self._turns.release(root, turn)

@@ -36,7 +36,7 @@ def workspace_at(root: Path, settings: Settings) -> Workspace:
 
 
 def is_visible(root: Path) -> bool:
-    """Whether this machine sees the workspace that a run was made for. An empty mount point is not it."""
+    """Returns whether this machine sees the workspace that a run was made for. An empty mount point does not count."""
     return os.path.isdir(root / SHARED)
 
 

@@ -13,7 +13,10 @@ def labels() -> dict[str, str]:
 
 
 def is_dead(label: str) -> bool:
-    """In doubt, no: a process id means nothing on another machine, or in another container that shares the engine."""
+    """Returns whether the process that a label names has ended, and False if that is unknown.
+
+    A process id means nothing on another machine, or in another container that shares the engine.
+    """
     match label.rsplit(" ", 2):
         case [scope, pid, birth] if scope == _scope() and pid.isdecimal():
             try:
@@ -33,7 +36,7 @@ def _scope() -> str:
 
 
 def _birth(pid: int) -> str:
-    """The start time, which tells a process from a later one of the same id."""
+    """Returns the process's start time, which tells it from a later process of the same id."""
     try:
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
     except OSError:

@@ -1,4 +1,4 @@
-"""What sessions keep between jobs: each one's /tmp, packed, in a file with no name that ends with this process."""
+"""Keeps each session's /tmp between jobs, packed in a nameless file that disappears with this process."""
 
 import os
 import tempfile
@@ -36,7 +36,10 @@ class Sessions:
 
     @contextmanager
     def visit(self, session: str | None) -> Iterator[KeptFiles | None]:
-        """Each job holds its own handles, so jobs may overlap. The last to end cleanly decides what is kept."""
+        """Yields the session's files for one job, or None if there is no session.
+
+        Each job holds its own handles, so jobs may overlap. The last to end cleanly decides what is kept.
+        """
         if session is None:
             yield None
             return

@@ -7,6 +7,9 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 
 def open_portal(stack: ExitStack) -> BlockingPortal:
-    """Started from another thread: after Ctrl-C in mid-start, anyio would wait for ever for the loop to stop."""
+    """Starts the event loop, and returns a portal to it that closes with `stack`.
+
+    It is started from another thread: after Ctrl-C in mid-start, anyio would wait for ever for the loop to stop.
+    """
     with ThreadPoolExecutor(1) as starter:
         return starter.submit(stack.enter_context, start_blocking_portal()).result()

@@ -19,7 +19,7 @@ def switched_off(settings: Settings) -> set[str]:
 
 
 def tools(settings: Settings) -> list[Tool]:
-    """One that is switched off is there too, to say so."""
+    """Returns the built-in tools. One that is switched off is included, and raises an error that says so."""
     web = Web(allowed_hosts=settings.allow_hosts, search_url=settings.search_url, wikipedia_url=settings.wikipedia_url)
 
     def download(url: str) -> str:

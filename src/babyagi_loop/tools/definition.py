@@ -26,7 +26,7 @@ class Tool:
     name: str
     description: str
     signature: str
-    """For a prompt, such as `price(sku: str) -> float`."""
+    """The signature as a prompt shows it, such as `price(sku: str) -> float`."""
     effect: bool
     example_arguments: str
     """The arguments that a call needs, by name, such as `sku`."""
@@ -39,7 +39,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class FunctionTool(Tool, Generic[P, R]):
-    """To its author, still the function that it was."""
+    """A tool made from a function, which its author can still call as that function."""
 
     function: Callable[P, R] = field(repr=False)
 
@@ -47,7 +47,7 @@ class FunctionTool(Tool, Generic[P, R]):
         return self.function(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> "FunctionTool[..., R]":
-        """A decorated method is a tool of each instance."""
+        """Binds a decorated method, so that each instance has a tool of its own."""
         if instance is None or not inspect.isfunction(self.function):
             return self
         return tool(self.function.__get__(instance, owner), effect=self.effect, name=self.name)
@@ -112,7 +112,10 @@ def needed_arguments(parameters: Iterable[inspect.Parameter]) -> str:
 
 
 def short(message: str) -> str:
-    """Cut between words only: half a secret would no longer be recognised and hidden."""
+    """Returns the message shortened.
+
+    It is cut only between words, since half a secret would no longer be recognised and hidden.
+    """
     return textwrap.shorten(message, _MESSAGE_CHARACTERS, placeholder=" ...", break_on_hyphens=False)
 
 
@@ -122,7 +125,7 @@ def _annotation(lead: str, annotation: Any) -> str:
     if hasattr(annotation, "__metadata__"):
         annotation = annotation.__origin__
     text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
-    # Module paths go; quoted values, as in a Literal, stay whole.
+    # Module paths are removed; quoted values, as in a Literal, stay whole.
     return lead + re.sub(r"""('[^']*'|"[^"]*")|(?:(?:[A-Za-z_]\w*|<locals>)\.)+""", lambda m: m[1] or "", text)
 
 
@@ -142,7 +145,7 @@ def _checked(function: Callable[..., Any], name: str) -> Callable[[Sequence[Any]
         except ToolError:
             raise
         except ValidationError as error:
-            # What the function met in a model of its own is titled with that model.
+            # A validation error from a model inside the function has that model's name as its title.
             if error.title.rpartition(".")[2] != function.__name__:
                 raise ToolError(short(f"{name} failed: {error.title}: {_problems(error.errors(), ())}")) from error
             problems = _problems(error.errors(), inspect.signature(function).parameters)
@@ -154,7 +157,7 @@ def _checked(function: Callable[..., Any], name: str) -> Callable[[Sequence[Any]
 
 
 def _problems(problems: Iterable[Mapping[str, Any]], parameters: Iterable[str]) -> str:
-    """Pydantic knows a positional argument by its number alone."""
+    """Returns validation errors as text, with parameters' names where pydantic gives only their positions."""
     names: dict[object, str] = dict(enumerate(parameters))
     lines = []
     for problem in problems:
@@ -170,7 +173,10 @@ def _plain(value: Any) -> Any:
 
 
 def _finish(coroutine: Coroutine[Any, Any, Any]) -> Any:
-    """On a thread of its own, since the caller's may be running an event loop already, as a notebook's is."""
+    """Runs a coroutine and returns its result.
+
+    It uses a thread of its own, since the caller's may be running an event loop already, as a notebook's is.
+    """
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 

@@ -10,7 +10,7 @@ from .secrets import HOME_GLOBAL, Secrets
 
 
 def load_tools(folder: Path, notify: Callable[[str], None]) -> list[Tool]:
-    """Every `@tool` in the folder's files. Of two with one name, the first in file order is kept."""
+    """Returns every `@tool` in the folder's files. Of two with the same name, the first in file order is kept."""
     tools: dict[str, Tool] = {}
     for file in sorted(folder.glob("[!.]*.py")):
         try:
@@ -26,7 +26,8 @@ def load_tools(folder: Path, notify: Callable[[str], None]) -> list[Tool]:
 
 
 def _load(file: Path) -> ModuleType:
-    # Registered, since dataclasses and pydantic look a module up; under a prefix, so that csv.py hides no library.
+    # The module is registered, since dataclasses and pydantic look it up. The prefix keeps a user's csv.py from hiding
+    # the library.
     name = f"babyagi_user_tools_{file.stem}"
     module = sys.modules[name] = ModuleType(name)
     vars(module).update({"__file__": str(file), HOME_GLOBAL: file.absolute().parent.parent})

@@ -19,7 +19,7 @@ LOGGED_CHARACTERS = 2000
 IN_DOUBT = "the run was interrupted during this call, so it may or may not have happened; it is not repeated"
 OFF_COURSE = "the program ran again and did not make the calls that it made before, so this one could repeat an effect"
 _READ_THE_RUN = ("subtask", "recall")
-"""Each task may change what these answer, so they are cached for one task only."""
+"""Any task may change what these tools return, so their results are cached for one task only."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Call:
 
 
 class NeedsApproval(BaseException):
-    """There is nobody to ask, so the run has to wait."""
+    """A call needs approval and there is nobody to ask, so the run has to wait."""
 
     def __init__(self, request: str, key: str) -> None:
         super().__init__(request)
@@ -61,7 +61,10 @@ class Gate:
         return bool(self._ask) or name in self._settings.allow
 
     def permit(self, name: str, request: str, occasion: str = "") -> bool:
-        """An approval holds for exactly the request that the user saw, on that occasion."""
+        """Returns whether a request is allowed, asking the user if need be.
+
+        An approval holds for exactly the request that the user saw, on that occasion.
+        """
         key = _digest(name, request, occasion)
         if name in self._settings.allow or any(order["key"] == key for order in self._log.orders("approve")):
             return True
@@ -73,13 +76,13 @@ class Gate:
         return self._answers[key]
 
     def committed(self, task: int) -> str | None:
-        """The program that has already had an effect in this task. Only that one may go on."""
+        """Returns the program that has already had an effect in this task, if any. Only that one may go on."""
         return next((call["program"] for call in self._effects.values() if call["task"] == task), None)
 
     def open(
         self, task: int, program: str, calls: list[Call]
     ) -> Callable[[Tool, Sequence[Any], Mapping[str, Any]], Any]:
-        """The way in for one run of one program. Its calls are added to `calls`."""
+        """Returns the function through which one run of one program calls tools. Its calls are added to `calls`."""
         made: Counter[str] = Counter()
         awaited: set[str] | None = None
         """The task's earlier effects that this run of the program has not yet come to."""
@@ -153,7 +156,7 @@ class Gate:
 
     @cached_property
     def _effects(self) -> dict[str, dict[str, Any]]:
-        """By key: each effect's intent, joined with its outcome if that was logged."""
+        """Returns the logged calls that had an effect, by key, each merged with its outcome if that was logged."""
         effects: dict[str, dict[str, Any]] = {}
         for event in self._log.events("ToolCalled", "ToolAnswered"):
             if _never_ran(event["tool"], event.get("error", "")):
@@ -164,7 +167,10 @@ class Gate:
 
 
 def _never_ran(tool: str, error: str) -> bool:
-    """Arguments are checked before the function is called, so a repaired program may try again."""
+    """Returns whether the error is one of wrong arguments.
+
+    Arguments are checked before the function is called, so a repaired program may try again.
+    """
     return error.startswith(f"wrong arguments for {tool}: ")
 
 

@@ -1,4 +1,4 @@
-"""The user's secrets: read on the host, and taken out of whatever leaves a tool."""
+"""Reads the user's secrets on the host, and redacts them from whatever a tool returns."""
 
 import json
 import os
@@ -22,7 +22,7 @@ _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _SHORTEST = 8
 _asked_for: set[str] = set()
-"""What `secret` has handed out in this process is secret, whatever its name."""
+"""The values that `secret` has returned in this process. They are hidden whatever their names."""
 
 
 class Secrets:
@@ -37,7 +37,7 @@ class Secrets:
                 self._values.update((value, re.sub(r"(?i)^(bearer|basic|token) +", "", value)))
 
     def get(self, name: str) -> str | None:
-        """A variable of the environment, else of the home's `.env`."""
+        """Returns a variable from the environment, or else from the home's `.env`."""
         return os.environ.get(name) or self._file.get(name)
 
     def expand(self, text: str) -> str:
@@ -51,14 +51,14 @@ class Secrets:
         return _VARIABLE.sub(fill, text)
 
     def hide(self, value: Any) -> Any:
-        """A text or JSON value with `[secret]` in place of each secret, also as a URL or JSON would spell it."""
+        """Returns a text or JSON value with `[secret]` in place of each secret, even URL- or JSON-escaped."""
         values = [text for text in self._values | _asked_for if len(text) >= _SHORTEST]
         forms = {form for text in values for form in (text, quote(os.fsencode(text), ""), json.dumps(text)[1:-1])}
-        # Longest first, since one secret may hold another.
+        # The longest go first, since one secret may contain another.
         return _without(value, sorted(forms, key=len, reverse=True))
 
     def _of_servers(self, config: Path) -> Iterator[tuple[str, str]]:
-        """A fault in the file is reported where the servers are started."""
+        """Yields the MCP servers' variables and headers. An error in the file is reported where the servers start."""
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             for server in json.loads(config.read_bytes())["mcpServers"].values():
                 for part in ("env", "headers"):
@@ -69,7 +69,10 @@ class Secrets:
 
 
 def secret(name: str) -> str:
-    """For a tool: a variable of the environment or the home's `.env`, which is from then on hidden like any secret."""
+    """Returns a variable from the environment or the home's `.env`, for a tool.
+
+    From then on its value is hidden like any secret.
+    """
     from ..settings import load_settings
 
     home = sys._getframe(1).f_globals.get(HOME_GLOBAL) or load_settings().home

@@ -1,4 +1,4 @@
-"""The tools of MCP servers, behind a synchronous face. The connections live on a thread of their own."""
+"""The tools of MCP servers, with a synchronous interface. The connections run on a thread of their own."""
 
 from __future__ import annotations
 
@@ -50,7 +50,10 @@ finally:
 
 
 class McpServers:
-    """`config` is the home's `tools/mcp.json`. The servers start together, at the first call of `tools`."""
+    """The MCP servers listed in `config`, the home's `tools/mcp.json`.
+
+    They start together, at the first call of `tools`.
+    """
 
     def __init__(
         self, config: Path, notify: Callable[[str], None], *, start_seconds: float = 30, call_seconds: float = 120
@@ -109,7 +112,7 @@ class McpServers:
         return list(tools.values())
 
     async def _hold(self, entry: Any, secrets: Secrets, start: Future[Connection]) -> None:
-        """One task opens, holds and closes a connection, as the SDK's task groups require."""
+        """Opens, holds and closes one connection, all in one task, as the SDK's task groups require."""
         import anyio
         from mcp import Client
 
@@ -149,7 +152,7 @@ class McpServers:
                     command=sys.executable,
                     args=["-I", "-S", "-c", _KEEPER, str(os.getpid()), *words],
                     env=table("env"),
-                    # Never the current folder, where `python -m` or `npx` would find what a program wrote.
+                    # This is never the current folder, where `python -m` or `npx` would find what a program wrote.
                     cwd=self._config.parent / os.path.expanduser(expand(entry.get("cwd", "."))),
                 )
                 return stdio_client(parameters, log)

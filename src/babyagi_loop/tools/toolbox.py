@@ -8,7 +8,7 @@ from .definition import Tool
 IN_SANDBOX = {"shell": "shell(command: str) -> str: Run a shell command and return its output."}
 """Tools that need nothing of the host."""
 _GUEST_NAMES = {"download": "_get_bytes"}
-"""`download` itself runs in the sandbox, where the workspace is."""
+"""The sandbox's name for a host tool, where it differs. `download` itself runs there, where the workspace is."""
 
 
 class Toolbox:
@@ -36,7 +36,10 @@ class Toolbox:
         return name in self.users
 
     def for_program(self, names: Set[str]) -> Mapping[str, Tool]:
-        """By their names in the sandbox. A program that names no tool starts no server and loads no tool file."""
+        """Returns the named tools, keyed by their names in the sandbox.
+
+        A program that names no tool starts no server and loads no tool file.
+        """
         used = [name for name in sorted(names) if name in self._all]
         return {name if self.is_users(name) else _GUEST_NAMES.get(name, name): self._all[name] for name in used}
 

@@ -67,7 +67,7 @@ MEASURE = re.compile(
     r"per|each|(?:sort|sorted|group|grouped|order|ordered)\b[\w ]*? by)"
     r"(?: of| up)?(?: all)?(?: the| my| our| their)? +(?!per |each )(\w+(?: (?!per |each )\w+)?)"
 )
-"""Finds the words that stand where a column's name would."""
+"""Matches the words that stand where a column's name would."""
 _QUANTITY = re.compile(
     r"\d+(?:[.,:/-]\d+)*|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|half|twice|third|dozen)\b",
     re.IGNORECASE,
@@ -95,7 +95,7 @@ class Mention:
     text: str
     role: Role
     optional: bool
-    """Named in a condition or an exception, so a program may rightly leave it alone."""
+    """Whether it is named in a condition or an exception, so that a program may rightly leave it alone."""
 
 
 def words(text: str) -> list[str]:
@@ -103,23 +103,23 @@ def words(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    """Crude, but the same for "city" and "cities", or "price", "prices" and "priced"."""
+    """Returns a crude stem, which is the same for "city" and "cities", or "price", "prices" and "priced"."""
     return re.sub(r"(?<=\w{3})(?:ies|ied|ing|es|ed|e|(?<!s)s|y)$", "", word)
 
 
 def says(text: str, phrase: str) -> bool:
-    """Whether the phrase's words stand together in the text, whatever their case and endings."""
+    """Returns whether the phrase's words stand together in the text, whatever their case and endings."""
     wanted = " ".join(map(stem, words(phrase)))
     return bool(wanted) and f" {wanted} " in f" {' '.join(map(stem, words(text)))} "
 
 
 def names(text: str, phrase: str) -> bool:
-    """As `says`, but with the same endings."""
+    """Returns whether the phrase's words stand together in the text, in any case but with the same endings."""
     return bool(words(phrase)) and f" {' '.join(words(phrase))} " in f" {' '.join(words(text))} "
 
 
 def mentions(task: str, exists: Callable[[str], bool]) -> list[Mention]:
-    """The paths in a task, in order. `exists` finds names with spaces, and folders named by a bare word."""
+    """Returns the paths in a task, in order. `exists` finds names with spaces, and folders named by a bare word."""
     tokens = list(_TOKEN.finditer(task))
     found: list[Mention] = []
     last_end = 0
@@ -180,7 +180,7 @@ def _is_folder(name: str, before: list[str], after: str, exists: Callable[[str],
 
 
 def _role(lead: str, rest: str, first: bool) -> Role:
-    """`lead` and `rest` are the words of the clause before and after the path."""
+    """Returns whether a path is an input or an output. `lead` and `rest` are its clause's words before and after it."""
     if _DIRECTED.search(lead) and not _NOT_DIRECTED.search(lead):
         return "output"
     # In "write the names in a.txt to b.txt", the later output shows that a.txt is an input.
@@ -200,29 +200,29 @@ def _role(lead: str, rest: str, first: bool) -> Role:
 
 
 def asks(task: str) -> bool:
-    """Whether the task wants an answer in words, whatever files it also wants."""
+    """Returns whether the task wants an answer in words, whatever files it also wants."""
     counts = re.search(r"\bhow (?:many|much|long|often)\b|\b(?:what|which) \w+.*\?", task, re.IGNORECASE | re.DOTALL)
     return bool(_TELL.search(task) or (counts and not re.search(rf"\b(?:{_PRODUCE})\b", task, re.IGNORECASE)))
 
 
 def acts(task: str) -> bool:
-    """Whether the task has a verb that could change a file."""
+    """Returns whether the task has a verb that could change a file."""
     return bool(_ACTION.search(task))
 
 
 def is_story(task: str) -> bool:
-    """Whether it tells of some quantities before it asks, as a word problem does."""
+    """Returns whether the task states some quantities before it asks, as a word problem does."""
     return len(task.split()) > 20 and len(_QUANTITY.findall(task)) > 1 and not _BEYOND_ARITHMETIC.search(task)
 
 
 def dictated(task: str) -> str:
-    """The code in "Run this code: …". Empty for any other task."""
+    """Returns the code in "Run this code: …", or "" for any other task."""
     lead = r"\W*(?:please )?(?:run|execute) (?:this|the following)(?: python)?(?: code| script| program)?\s*:"
     return task[match.end() :] if (match := re.match(lead, task, re.IGNORECASE)) else ""
 
 
 def steps(objective: str) -> list[str]:
-    """The objective's own steps: a list's items, or what "then" and its like separate."""
+    """Returns the objective's own steps: a list's items, or what "then" and its like separate."""
     if dictated(objective) or re.search(r"```|\bif\b.*\bthen\b", objective, re.IGNORECASE | re.DOTALL):
         return [objective]
     parts = [re.sub(r"^first,?\s+", "", part.strip(" \n,;"), flags=re.IGNORECASE) for part in _STEP.split(objective)]

@@ -15,7 +15,7 @@ class FileFacts:
     columns: Sequence[str] = ()
     """The names of columns and keys."""
     values: Sequence[str] = ()
-    """The values of the columns that have few."""
+    """The values of the columns that have few distinct ones."""
     records: Sequence[str] = ()
     """What the files call their rows. "Who has the most trips" counts rows, and "the most miles" ranks a column."""
     tables: Sequence[str] = ()

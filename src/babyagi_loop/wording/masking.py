@@ -1,4 +1,7 @@
-"""A task without its particulars. Embeddings follow the topic, and an example should match the operation."""
+"""Masks the specific names and values in a task.
+
+Embeddings follow the topic, whereas an example should match the operation.
+"""
 
 import posixpath
 import re
@@ -31,7 +34,10 @@ def kind_of(path: str) -> str:
 
 
 def mask(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterable[str], rows: Collection[str]) -> str:
-    """ "Total fare of the vans in trips.csv" becomes "Total column of the value in table"."""
+    """Returns the task with its paths, columns, values and numbers masked.
+
+    "Total fare of the vans in trips.csv" becomes "Total column of the value in table".
+    """
     is_story = not (paths := list(paths)) and wording.is_story(task)
     for path in sorted(paths, key=len, reverse=True):
         task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)

@@ -25,7 +25,10 @@ def is_write_up(objective: str, task: Task) -> bool:
 
 
 def plan(objective: str, config: Configuration) -> list[str]:
-    """A search and a write-up. The pages to read go between them, once they are known."""
+    """Returns the tasks of a research objective: a search and a write-up.
+
+    The pages to read go between them, once they are known.
+    """
     if not (request := _REQUEST.fullmatch(objective)):
         return []
     words = {"topic": request["topic"], "rest": request["rest"] or "", "url": ""}
@@ -39,7 +42,7 @@ def readings(objective: str, found: Task, config: Configuration) -> list[str]:
 
 
 def unread_citation(trial: Trial, earlier: Sequence[Task]) -> str:
-    """An address, in what the program printed or wrote, of a page that the run did not fetch."""
+    """Returns an address that the program printed or wrote but the run did not fetch, or "" if there is none."""
     fetched = {url for task in earlier if task.proposed for url in task.sources} | set(trial.sources)
     return next((url for text in _texts(trial) for url in URL.findall(text) if url not in fetched), "")
 

@@ -24,7 +24,7 @@ class _Sender:
 
 
 class _Receiver:
-    """Standard input up to a length: the host's replies follow on the same stream."""
+    """Reads standard input up to a given length, since the host's replies follow on the same stream."""
 
     def __init__(self, size: int) -> None:
         self._left = size
@@ -36,7 +36,7 @@ class _Receiver:
 
 
 def pack(send: Callable[[dict[str, Any]], None], room: int) -> None:
-    """Call it when no other process is left to change /tmp."""
+    """Sends /tmp to the host as a tar stream. Call it when no other process is left to change /tmp."""
     device = os.stat("/tmp").st_dev
 
     def own(member: tarfile.TarInfo) -> tarfile.TarInfo | None:

@@ -1,6 +1,6 @@
 """The web tools as programs see them. Each call runs in a process of its own, which the deadline kills.
 
-Nothing less bounds a stuck resolver, a server that drips bytes and a parser lost in a hostile file alike.
+Only a kill stops all of a stuck resolver, a server that sends very slowly, and a parser stuck on a hostile file.
 """
 
 import base64
@@ -19,7 +19,10 @@ _MAX_ARGUMENT = 8000
 
 
 class Web:
-    """Holds no connection and no state, so threads may share one. The methods' docstrings go into prompts."""
+    """The web tools.
+
+    An instance holds no connection and no state, so threads may share one. The methods' docstrings go into prompts.
+    """
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class Web:
         return base64.b64decode(self._call("file", _text("url", url)))
 
     def _call(self, job: str, *arguments: object) -> Any:
-        # A proxy would resolve names itself, out of the guard's sight.
+        # A proxy would resolve names itself, so the guard could not check the addresses.
         environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
         request = json.dumps([asdict(self._options), job, arguments])
         try:

@@ -1,6 +1,6 @@
 """Web and news search: ddgs writes the requests and reads the answers.
 
-Its two DuckDuckGo engines are used directly. Its front door may ask other engines, and hides why a search failed.
+Its two DuckDuckGo engines are used directly. Its main interface may ask other engines, and hides why a search failed.
 """
 
 from dataclasses import dataclass
@@ -33,11 +33,11 @@ class _Answer:
 
 
 class _Line:
-    """Takes the place of an engine's HTTP client: one host, no redirects, a size cap."""
+    """Replaces an engine's HTTP client with one that keeps to one host, follows no redirects and limits the size."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        # The client that ddgs itself uses. A query such as "!w cats" is answered with a redirect to another site.
+        # ddgs itself uses this client. Redirects are off, as a query such as "!w cats" redirects to another site.
         self._client = primp.Client(impersonate="random", impersonate_os="random", follow_redirects=False)
 
     def request(self, method: Any, url: str, **fields: Any) -> _Answer:

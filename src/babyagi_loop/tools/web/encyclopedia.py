@@ -24,7 +24,8 @@ def article(options: Options, title: str) -> dict[str, Any]:
     if options.wikipedia_url:
         host = f"[{api.host}]" if ":" in api.host else api.host
         options = replace(options, allowed_hosts=(*options.allowed_hosts, f"{host}:{port_of(api)}"))
-    # The package's one way out, which has no limits of its own. This process serves one call, so nobody else sees it.
+    # All the package's requests use this function, which has no limits of its own. This process serves one call, so the
+    # patch affects nothing else.
     wikipedia._wiki_request = partial(_request, options, api)
     # To the API a bar separates several titles.
     title = title.replace("|", " ")[:_MAX_QUERY]
@@ -45,12 +46,12 @@ def _load(api: httpx.URL, title: str) -> dict[str, Any] | None:
         return {"title": page.title, "url": page.url, "text": page.summary.strip()}
     except exceptions.DisambiguationError as error:
         choices = list(dict.fromkeys(filter(None, error.options)))[:_MAX_CHOICES]
-        # The package gives this title as it was asked for, and no address.
+        # The package gives the title as it was asked for, and no address.
         name = error.title[:1].upper() + error.title[1:]
         url = api.join("/wiki/" + quote(name.replace(" ", "_"), safe="/()"))
         text = f"{name} may refer to: {'; '.join(choices)}"
         return {"title": name, "url": str(url), "text": text, "choices": choices}
-    except (exceptions.PageError, KeyError):  # A KeyError is how the package meets a title that no page may have.
+    except (exceptions.PageError, KeyError):  # The package raises KeyError for an invalid title.
         return None
 
 

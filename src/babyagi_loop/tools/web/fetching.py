@@ -20,7 +20,7 @@ _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 @dataclass(frozen=True)
 class Fetched:
     url: str
-    """Where the redirects ended."""
+    """The address after all redirects."""
     media_type: str
     charset: str | None
     body: bytes
@@ -38,7 +38,10 @@ def fetch(options: Options, url: str) -> Fetched:
 
 
 def _follow(http: httpx.Client, request: httpx.Request, limit: int) -> Fetched:
-    """httpx can follow redirects itself, but then reads their bodies without a limit."""
+    """Sends the request and follows its redirects.
+
+    httpx can do so itself, but then reads their bodies with no limit.
+    """
     for _ in range(_MAX_REDIRECTS + 1):
         try:
             with closing(http.send(request, stream=True)) as response:

@@ -14,7 +14,7 @@ _MAX_ADDRESSES = 4
 
 
 def is_public(text: str) -> bool:
-    """An IPv6 address that carries an IPv4 one is judged by the one it carries."""
+    """Returns whether an IP address is public. An IPv6 address that embeds an IPv4 one is judged by that one."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         carried = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
@@ -32,7 +32,7 @@ class GuardedTransport(httpx.HTTPTransport):
     """Resolves a name once and connects to the very address it checked, so a second answer cannot differ."""
 
     def __init__(self, options: Options) -> None:
-        # The pool knows connections by address: one kept open would pass one name's certificate off for another's.
+        # The pool keys connections by address, so a reused one would accept one name's certificate for another name.
         super().__init__(limits=httpx.Limits(max_keepalive_connections=0))
         self._options = options
 
@@ -64,7 +64,7 @@ class GuardedTransport(httpx.HTTPTransport):
         return addresses[:_MAX_ADDRESSES]
 
     def _send(self, request: httpx.Request, address: str) -> httpx.Response:
-        """The Host header and the certificate check keep the name."""
+        """Sends the request to this address, keeping the name for the Host header and the certificate check."""
         extensions = {**request.extensions, "sni_hostname": request.url.raw_host.decode()}
         url = request.url.copy_with(host=address)
         return super().handle_request(

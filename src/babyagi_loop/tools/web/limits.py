@@ -1,4 +1,4 @@
-"""The bounds that every request shares: how often it is tried and how much it may bring."""
+"""The limits that all requests share: the number of tries and the size of the body."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ _PAUSES = (0.5, 1.5)
 
 
 class Transient(ToolError):
-    """A failure that another try may not meet."""
+    """A failure that may not recur if the request is tried again."""
 
 
 def retried(attempt: Callable[[], T]) -> T:

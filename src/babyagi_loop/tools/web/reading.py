@@ -38,7 +38,7 @@ def feed(options: Options, url: str, count: int) -> list[dict[str, str]]:
     fetched = fetch(options, url)
     charset = f"; charset={fetched.charset}" if fetched.charset else ""
     headers = {"content-location": fetched.url, "content-type": f"application/xml{charset}"}
-    # A stream, because feedparser takes plain bytes for the name of a file to open.
+    # The body is passed as a stream, because feedparser takes plain bytes for the name of a file to open.
     parsed = feedparser.parse(io.BytesIO(fetched.body), response_headers=headers)
     if not parsed.get("version"):
         raise ToolError("Not an RSS or Atom feed: use fetch_page")
