@@ -5,7 +5,6 @@ import math
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import SetupError
+from ..system.processes import start_helper
 from .hardware import cores
 from .hub import Notify, Progress, require_space
 
@@ -266,9 +266,9 @@ def _write_f16(checkpoint: Checkpoint, tensors: dict[str, _Tensor], path: Path, 
 
 def _quantise(source: Path, target: Path, progress: Progress) -> None:
     """Quantises in a child process, because the call cannot be interrupted and reports only to the log."""
-    command = [sys.executable, "-P", "-c", _QUANTISE, str(source), str(target), str(cores())]
+    arguments = str(source), str(target), str(cores())
     last = ""
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as child:
+    with start_helper("-c", _QUANTISE, *arguments, stderr=subprocess.PIPE, text=True, errors="replace") as child:
         try:
             for last in child.stderr or ():
                 if count := re.match(r"\[ *(\d+)/ *(\d+)\]", last):
