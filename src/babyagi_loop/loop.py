@@ -35,8 +35,8 @@ def work(
                 return Verdict("failed", task.reason, task.answer)
             if task.status not in ("queued", "dropped") and not task.reviewed:
                 progress.set_queue(propagation.revise(task))
-        propagation.obey()
-        if started and (stall := propagation.stall()):
+        propagation.apply_user_edits()
+        if started and (stall := propagation.stall_reason()):
             return Verdict("stopped", f"no progress: {stall}", answer(run, progress.results))
         if not progress.waiting:
             return conclude(run, progress, runner)

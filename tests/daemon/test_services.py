@@ -138,7 +138,7 @@ def test_the_log_rotates_and_holds_only_inert_text(tmp_path, monkeypatch):
     monkeypatch.setattr(logs, "MAX_BYTES", 500)
     monkeypatch.setattr(logging, "raiseExceptions", True)
     monkeypatch.setattr(logging.getLogger(), "handlers", [])
-    logs.keep_log(tmp_path / "daemon.log")
+    logs.configure_logging(tmp_path / "daemon.log")
     for _ in range(100):
         logs.log.info("\x1b[2J\nforged")
     logging.getLogger().handlers[-1].close()

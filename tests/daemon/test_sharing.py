@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from babyagi_loop import UsageError
-from babyagi_loop.daemon.moving import copy_to_postgres
+from babyagi_loop.daemon.copy_home import copy_to_postgres
 from babyagi_loop.runs.places import is_visible
 from babyagi_loop.store import schema
 from babyagi_loop.store.presence import Turns

@@ -18,7 +18,7 @@ from babyagi_local import CACHE
 from babyagi_loop.errors import SetupError, UsageError
 from babyagi_loop.models import served
 from babyagi_loop.models.opening import Choice, open_model
-from babyagi_loop.models.served import most_tokens
+from babyagi_loop.models.served import estimate_tokens
 from tests.models.test_models import FRANCE, SCHEMA, answer, ask
 
 
@@ -68,7 +68,7 @@ def real(address, key="right"):
 
 def test_llama_server_answers_within_a_schema_a_limit_and_its_context(llama_server):
     model = real(llama_server)
-    assert not model.sees_images and model.room(()) == 1024 - most_tokens(())
+    assert not model.sees_images and model.room(()) == 1024 - estimate_tokens(())
     requests = [ask(FRANCE), ask(FRANCE, 3), ask(FRANCE, stop=("of",)), ask(FRANCE, 40, schema=SCHEMA)]
     whole, short, stopped, held = model.generate(requests, lambda index, text: None)
     assert "Paris" in whole.text and whole.prompt_tokens > 20
@@ -94,12 +94,15 @@ def test_the_estimate_is_above_llama_servers_count(llama_server):
         reply = httpx.post(
             f"{llama_server}/tokenize", json={"content": text}, headers={"Authorization": "Bearer right"}
         )
-        count, estimate = len(reply.json()["tokens"]), most_tokens(ask(text).messages) - most_tokens(ask("").messages)
+        count, estimate = (
+            len(reply.json()["tokens"]),
+            estimate_tokens(ask(text).messages) - estimate_tokens(ask("").messages),
+        )
         assert count <= estimate < 3 * count, text[:40]
 
 
 def test_a_prompt_past_llama_servers_context_is_explained(llama_server, monkeypatch):
-    monkeypatch.setattr(served, "most_tokens", lambda messages: 0)
+    monkeypatch.setattr(served, "estimate_tokens", lambda messages: 0)
     with pytest.raises(UsageError, match=r"400.*BABYAGI_CONTEXT"):
         answer(real(llama_server), ask("word " * 1500))
 

@@ -15,7 +15,7 @@ from PIL import Image
 from babyagi_local import CACHE
 from babyagi_loop.errors import SetupError, UsageError
 from babyagi_loop.models.opening import Choice, open_model
-from babyagi_loop.models.served import most_tokens
+from babyagi_loop.models.served import estimate_tokens
 from babyagi_loop.models.server import RETRIES
 from tests.models.test_models import SCHEMA, Cancel, answer, ask
 
@@ -171,7 +171,7 @@ def test_ollama_never_gets_a_prompt_that_it_would_cut(server, name):
 
 def test_vllm_tells_its_context_in_its_list_of_models(server):
     server.pages = {"/v1/models": {"data": [{"id": "m", "max_model_len": 600}]}}
-    assert server.model().room(()) == 600 - most_tokens(())
+    assert server.model().room(()) == 600 - estimate_tokens(())
 
 
 def test_options_that_a_server_refuses_are_replaced_once_and_for_all(server):

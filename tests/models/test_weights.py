@@ -20,7 +20,7 @@ from tokenizers import Tokenizer
 
 from babyagi_loop.errors import SetupError
 from babyagi_loop.models import convert, hardware, hub
-from babyagi_loop.models.opening import Choice, at_hand
+from babyagi_loop.models.opening import Choice, is_downloaded
 from babyagi_loop.models.probe import check_build
 from babyagi_loop.models.weights import LARGE, SMALL, resolve_weights
 
@@ -139,10 +139,10 @@ def test_a_real_model_keeps_its_tokenizer_and_answers(tmp_path):
 def test_racing_starts_convert_once_and_leave_only_the_result(tmp_path):
     checkpoint(tmp_path / "model")
     said, choice = [], Choice(str(tmp_path / "model"))
-    assert not at_hand(choice, tmp_path)
+    assert not is_downloaded(choice, tmp_path)
     with ThreadPoolExecutor() as pool:
         (path,) = set(pool.map(lambda _: resolve(tmp_path / "model", tmp_path, said), range(3)))
-    assert sum("happens once" in line for line in said) == 1 and at_hand(choice, tmp_path)
+    assert sum("happens once" in line for line in said) == 1 and is_downloaded(choice, tmp_path)
     assert [file for file in path.parent.iterdir() if file.suffix != ".lock"] == [path]
     checkpoint(tmp_path / "model", tied=False)
     assert resolve(tmp_path / "model", tmp_path) != path
@@ -239,9 +239,9 @@ def published(folder, **changes):
 
 def test_a_refused_default_is_converted_and_later_starts_stay_offline(server, tmp_path):
     server.repos = {f"{SMALL}-GGUF": 403, SMALL: published(tmp_path / "model")}
-    assert not at_hand(Choice(), tmp_path / "cache")
+    assert not is_downloaded(Choice(), tmp_path / "cache")
     first = server.start()
-    assert at_hand(Choice(), tmp_path / "cache") and not at_hand(Choice("o/r/m.gguf"), tmp_path / "cache")
+    assert is_downloaded(Choice(), tmp_path / "cache") and not is_downloaded(Choice("o/r/m.gguf"), tmp_path / "cache")
     assert "answered 403" in first.said[0] and not first.offers
     assert any("part-0.safetensors, part-1.safetensors (2 MB)" in line for line in first.said)
     later = server.start()

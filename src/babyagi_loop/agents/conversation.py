@@ -46,14 +46,14 @@ def is_prose(text: str) -> bool:
 def subject_of(message: str, history: Sequence[Result]) -> str:
     """Returns the earlier request that a message changes, as "now only for March" does, or "" if it stands alone."""
 
-    def leans(text: str) -> bool:
+    def is_follow_up(text: str) -> bool:
         own_input = any(mention.role == "input" for mention in wording.mentions(text, lambda name: False))
         return bool(_FOLLOW_UP.search(text)) and not own_input
 
     requests = [turn.objective for turn in history if not is_small_talk(turn.objective)]
-    if is_small_talk(message) or not requests or not leans(message):
+    if is_small_talk(message) or not requests or not is_follow_up(message):
         return ""
-    return next((text for text in reversed(requests) if not leans(text)), requests[0])
+    return next((text for text in reversed(requests) if not is_follow_up(text)), requests[0])
 
 
 def reply(
@@ -87,12 +87,14 @@ def reply(
         ]
         return (persona, *said, Message("user", asked, tuple(images)))
 
-    fitted = fit(model.room, _ever_less(run.history, results[-3:]), messages, wanted, min(wanted, MIN_REPLY_TOKENS))
+    fitted = fit(
+        model.room, _shorter_histories(run.history, results[-3:]), messages, wanted, min(wanted, MIN_REPLY_TOKENS)
+    )
     request = Request(fitted.messages, min(wanted, fitted.room - 8), settings.temperature or 0, len(run.history))
     return without_thinking(model.generate([request])[0].text).rpartition("Final Answer:")[2].strip()
 
 
-def _ever_less(turns: Sequence[Result], results: Sequence[Task]) -> Iterator[_Shown]:
+def _shorter_histories(turns: Sequence[Result], results: Sequence[Task]) -> Iterator[_Shown]:
     while turns:
         yield turns, results
         turns = turns[len(turns) // 4 + 1 :]

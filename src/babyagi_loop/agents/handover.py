@@ -29,11 +29,11 @@ def files(step: str, results: Sequence[Task], view: View) -> list[str]:
         return [path for path in paths if view.resolve(path) and not view.is_dir(path)]
 
     if _GATHERS.search(step) and (paths := written(*results)):
-        return _few(paths)
+        return _folder_or_files(paths)
     packs = re.search(r"\b(?:zip|pack|compress|archive|move|copy|rename|resize|convert)\b", step, re.IGNORECASE)
     for task in reversed(results):
         # An image, such as a chart, holds no data to compute with.
-        paths = _few([path for path in written(task) if packs or kind_of(path) != "image"])
+        paths = _folder_or_files([path for path in written(task) if packs or kind_of(path) != "image"])
         if task.program and (not paths or _LOOKS_BACK.search(step)):
             paths += task.program.guards
         if paths:
@@ -50,7 +50,7 @@ def results(task: Task, brief: Brief, earlier: Sequence[Task]) -> list[Task]:
     return [other for other in earlier if tells_all or other.answer]
 
 
-def _few(paths: list[str]) -> list[str]:
+def _folder_or_files(paths: list[str]) -> list[str]:
     """Returns the common folder of three or more files if they have one, and otherwise the last few files."""
     folder = posixpath.commonpath(paths) if len(paths) > 2 else ""
     return [folder] if folder else paths[-MAX_FILES:]

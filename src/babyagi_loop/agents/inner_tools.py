@@ -49,7 +49,7 @@ class InnerTools:
 
     def recall(self, query: str, count: int = 3) -> list[str]:
         """The notes and earlier results that are nearest to the query, best first."""
-        return self._memory.reminders(query, max(1, min(count, 50))) if self._memory else []
+        return self._memory.notes_and_results(query, max(1, min(count, 50))) if self._memory else []
 
     def subtask(self, task: str) -> str:
         """Have the agent work out a smaller task, and return its answer."""
@@ -69,7 +69,7 @@ class InnerTools:
         reply, room, start = self._config.execution.ask_model_tokens, self._model().room, 0
         longest = 4 * room(self._messages(prompt, ""))
         while True:
-            heads = (text[start : start + size] for size in _ever_smaller(longest))
+            heads = (text[start : start + size] for size in _shrinking_sizes(longest))
             size = len(fit(room, heads, lambda head: self._messages(prompt, head), reply, reply, _NO_ROOM).version)
             end = start + size
             if end >= len(text):
@@ -87,7 +87,7 @@ class InnerTools:
         return without_thinking(self._model().generate([request])[0].text).strip()
 
 
-def _ever_smaller(size: int) -> Iterator[int]:
+def _shrinking_sizes(size: int) -> Iterator[int]:
     while size > 0:
         yield size
         size = size * 3 // 4

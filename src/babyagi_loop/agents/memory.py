@@ -80,7 +80,7 @@ class MemoryAgent:
         shown = ({pinned.name: 1.0} if pinned else {}) | shown
         return Examples(tuple(shot for shot in ranked if shot != pinned), pinned, shown)
 
-    def reminders(self, query: str, count: int) -> list[str]:
+    def notes_and_results(self, query: str, count: int) -> list[str]:
         """Returns the stored notes and results nearest to the query.
 
         Notes come first, since somebody chose to keep them.
@@ -113,9 +113,9 @@ class MemoryAgent:
         """
         settings, cues = self._config.memory, self._config.execution.cues
         inputs = [item.path for item in brief.inputs]
-        kinds, products = _footprint(shot)
-        reads = _overlap(kinds, _kinds(brief.prose, inputs, brief.facts))
-        writes = _overlap(products, _products(brief.task, inputs, {*brief.outputs} - {*inputs}))
+        kinds, products = _file_kinds(shot)
+        reads = _overlap(kinds, _input_kinds(brief.prose, inputs, brief.facts))
+        writes = _overlap(products, _output_kinds(brief.task, inputs, {*brief.outputs} - {*inputs}))
         does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
         files = settings.same_files_bonus * (2 * reads + writes) / 3
@@ -147,15 +147,15 @@ def _with_tools(shot: OneShot) -> OneShot:
     return replace(shot, tools=sorted({*shot.tools, *analysis.unknown_calls(shot.code)}))
 
 
-def _footprint(shot: OneShot) -> tuple[Set[str], Set[str]]:
+def _file_kinds(shot: OneShot) -> tuple[Set[str], Set[str]]:
     """Returns the kinds of file that a one-shot reads, and the kinds of output that it makes."""
     named = wording.mentions(shot.task, lambda name: name.rstrip("/") in shot.facts.paths)
     shown = set(shot.facts.paths) or {mention.text for mention in named if mention.role == "input"}
     outputs = {mention.text for mention in named} - shown
-    return _kinds(shot.task, shown, shot.facts), _products(shot.task, shown, outputs)
+    return _input_kinds(shot.task, shown, shot.facts), _output_kinds(shot.task, shown, outputs)
 
 
-def _kinds(task: str, paths: Collection[str], facts: FileFacts) -> set[str]:
+def _input_kinds(task: str, paths: Collection[str], facts: FileFacts) -> set[str]:
     """Returns what the files are, and what a program must know to find the table in them."""
     traits = dict.fromkeys(facts.traits, True) | {"several": len(paths) > 1}
     traits["join"] = sum(wording.says(task, table) for table in facts.tables) > 1
@@ -163,7 +163,7 @@ def _kinds(task: str, paths: Collection[str], facts: FileFacts) -> set[str]:
     return {*map(kind_of, paths), *(trait for trait, holds in traits.items() if holds)}
 
 
-def _products(task: str, inputs: Collection[str], outputs: Collection[str]) -> set[str]:
+def _output_kinds(task: str, inputs: Collection[str], outputs: Collection[str]) -> set[str]:
     """Returns the kinds of output that a task asks for, which is none for a plain question.
 
     An answer beside files counts as a kind: shown only programs that write, the model forgets to answer as well.

@@ -67,9 +67,9 @@ class Prompt:
             yield replace(self, examples=()), size
 
     def program_in(self, reply: str) -> str | None:
-        return self._worked_out(reply) or replies.program_in(reply)
+        return self._equation_program(reply) or replies.program_in(reply)
 
-    def _worked_out(self, reply: str) -> str | None:
+    def _equation_program(self, reply: str) -> str | None:
         """Returns the program made from a word problem's equations, if any.
 
         A repair always uses the model's own program.
@@ -79,7 +79,7 @@ class Prompt:
 
     def _ended(self, reply: str) -> bool:
         begins = "```" in reply[-12:]
-        return replies.is_complete(reply) or analysis.rambles(reply) or bool(begins and self._worked_out(reply))
+        return replies.is_complete(reply) or analysis.rambles(reply) or bool(begins and self._equation_program(reply))
 
     def _opening(self) -> str:
         """Returns the text that the reply has to begin with."""

@@ -101,13 +101,13 @@ class PropagationAgent:
             tasks.append(Task(len(tasks) + 1, edits.add[0], "dropped", proposed=True, reason="a repeat", repeat=True))
         return tasks
 
-    def obey(self) -> None:
+    def apply_user_edits(self) -> None:
         """Applies the user's edits to the queue."""
         if orders := self._log.orders("add", "drop", "move"):
             tasks = functools.reduce(queue.steered, orders, self._progress.queue)
             self._progress.set_queue(tasks, obeyed=[order["number"] for order in orders])
 
-    def stall(self) -> str:
+    def stall_reason(self) -> str:
         """Returns why the run is making no progress, or "" while it is making some."""
         progress, patience = self._progress, self._config.propagation.patience
         if not progress.waiting:

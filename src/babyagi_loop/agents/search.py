@@ -19,7 +19,7 @@ from .prompting import Failure, Prompt
 
 
 @dataclass(frozen=True)
-class _Order:
+class _ProgramRequest:
     """A program to ask the model for."""
 
     draft: int
@@ -46,7 +46,7 @@ class Search:
         tabulates = self._brief.fields and self._brief.outputs and not prompt.tools
         self._prose = conversation.is_prose(self._brief.task) and not tabulates
         self._candidates: list[Candidate] = []
-        self._orders: list[_Order] = []
+        self._orders: list[_ProgramRequest] = []
 
     def conduct(self, committed: str | None = None) -> tuple[TaskStatus, str, Candidate | None]:
         """Tries programs until the task is settled, and returns its status, the reason and the best candidate.
@@ -116,7 +116,7 @@ class Search:
             len(ranked) == 1 and ranked[0].size > self._sampling.lead + 1
         )
 
-    def _next_orders(self) -> list[_Order]:
+    def _next_orders(self) -> list[_ProgramRequest]:
         """Returns what to ask the model for next.
 
         While no program works, that is a repair of the latest draft; otherwise, as many new drafts as could confirm a
@@ -136,14 +136,18 @@ class Search:
             ):
                 outcome, hint = candidate.trial.outcome, self._judge.hint(candidate.refuted)
                 failure = Failure(candidate.trial.code, outcome.output, outcome.error or "", hint)
-                return [_Order(order.draft, replace(order.prompt, failure=failure), self._settings.repair_temperature)]
+                return [
+                    _ProgramRequest(
+                        order.draft, replace(order.prompt, failure=failure), self._settings.repair_temperature
+                    )
+                ]
         one = self._judge.checking or self._prose or not self._settings.agreement
         needed = 1 if one else self._sampling.lead - agreement.lead(agreement.by_result(self._candidates))
         count = min(needed, self._sampling.together, self._sampling.attempts - len(self._candidates))
         first = len({order.draft for order in self._orders})
         return [self._draft(number) for number in range(first, first + count)]
 
-    def _draft(self, number: int) -> _Order:
+    def _draft(self, number: int) -> _ProgramRequest:
         rounds, place = divmod(number, len(self._sampling.drafts))
         plan = self._sampling.drafts[place]
         faults = [fault for other in self._candidates for fault in filter(None, (other.refuted, *other.doubts))]
@@ -151,9 +155,9 @@ class Search:
         prompt = replace(self._prompt, examples=self._examples.pick(plan.examples), hints=notes)
         # The same prompt at temperature 0 would give the same program, and that is no second opinion.
         repeated = rounds or any(order.prompt == prompt for order in self._orders) or (number and not prompt.examples)
-        return _Order(number, prompt, max(plan.temperature, 0.7 if repeated else self._temperature))
+        return _ProgramRequest(number, prompt, max(plan.temperature, 0.7 if repeated else self._temperature))
 
-    def _try(self, order: _Order, reply: Reply) -> Candidate:
+    def _try(self, order: _ProgramRequest, reply: Reply) -> Candidate:
         cut_off = reply.cut_off or analysis.rambles(reply.text)
         if cut_off or not (code := order.prompt.program_in(reply.text)):
             return self._judge.without_program(order.draft, Fault("cut-off" if cut_off else "no-program"))

@@ -54,7 +54,7 @@ def _check(name: str, look: Callable[[], Finding]) -> Check:
         return Check(name, "failed", f"{type(error).__name__}: {error}", "")
 
 
-class _Unbuilt(Exception):
+class _ImageNotBuilt(Exception):
     """The Docker image would have to be built."""
 
 
@@ -95,7 +95,7 @@ class _Doctor:
         for choice in self._choices():
             if opening.is_served(choice):
                 opening.open_model(choice, cache, self._notices.append)
-            absent = not opening.at_hand(choice, cache)
+            absent = not opening.is_downloaded(choice, cache)
             details.append(opening.describe(choice, cache) + "; not downloaded yet" * absent)
             missing |= absent
         return ("warning", ". ".join(details), FETCHED) if missing else ("ok", ". ".join(details), "")
@@ -110,7 +110,7 @@ class _Doctor:
         kind, note = self._settings.sandbox, ""
         try:
             sandbox = self._open("bubblewrap" if kind == "bubblewrap" else "docker")
-        except _Unbuilt:
+        except _ImageNotBuilt:
             return "warning", "Docker answers, and the sandbox image is not built yet", "The first run builds it."
         except SetupError as error:
             if kind != "auto":
@@ -184,7 +184,7 @@ class _Doctor:
 
     def _open(self, kind: Literal["docker", "bubblewrap"]) -> Sandbox:
         def refuse(_notice: str) -> NoReturn:
-            raise _Unbuilt  # A sandbox that is chosen by name sends a notice only to announce a build.
+            raise _ImageNotBuilt  # A sandbox that is chosen by name sends a notice only to announce a build.
 
         settings = self._settings
         return open_sandbox(kind, base_image=settings.sandbox_base_image, cache=settings.cache, notify=refuse)

@@ -25,7 +25,7 @@ def main() -> None:
         signal.signal(signal.SIGHUP, _interrupt)
     sys.unraisablehook = _unraisable
     try:
-        sys.exit(_explained(sys.argv[1:]))
+        sys.exit(_run_and_report_errors(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     finally:
@@ -45,7 +45,7 @@ def _unraisable(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
-def _explained(arguments: list[str]) -> int:
+def _run_and_report_errors(arguments: list[str]) -> int:
     from .commands import dispatch
     from .output import say
 

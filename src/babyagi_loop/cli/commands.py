@@ -28,7 +28,7 @@ COMMANDS = {
     "daemon": "services:daemon",
     "worker": "services:worker",
     "copy-home": "services:copy_home",
-    "doctor": "checkup:doctor",
+    "doctor": "doctor:doctor",
 }
 HELP = """Work through an objective by writing Python and running it in a sandbox, on this machine.
 

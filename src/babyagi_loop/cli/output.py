@@ -21,13 +21,13 @@ Line = tuple[str, str]
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Returns the text with every character that a terminal would obey escaped."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
-    return inert(" ".join(text.split()))
+    return escape_controls(" ".join(text.split()))
 
 
 def program() -> str:
@@ -91,7 +91,7 @@ def counted(number: int, noun: str) -> str:
 def _put(stream: TextIO | None, text: str, style: str, end: str) -> None:
     if stream is None:
         return
-    text = inert(text)
+    text = escape_controls(text)
     if style and is_screen(stream) and not os.environ.get("NO_COLOR"):
         words = set(style.split())
         colour = next(iter(words - {"bold", "dim"}), None)

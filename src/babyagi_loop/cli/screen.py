@@ -12,7 +12,7 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 from . import story
-from .output import counted, inert
+from .output import counted, escape_controls
 
 QUEUE_LINES = 6
 _FENCE = re.compile(r"^```\w*$\n?", re.MULTILINE)
@@ -52,7 +52,7 @@ class Screen:
         self.draw()
 
     def print(self, text: str, style: str) -> None:
-        shown = self._code(text) if style == story.CODE else Text(inert(text), style)
+        shown = self._code(text) if style == story.CODE else Text(escape_controls(text), style)
         self._console.print(shown, soft_wrap=True)
 
     def draw(self) -> None:
@@ -93,7 +93,7 @@ class Screen:
         return Group(*lines, self._spinner)
 
     def _code(self, code: str) -> Text:
-        text = self._highlighter.highlight(inert(code))
+        text = self._highlighter.highlight(escape_controls(code))
         text.rstrip()
         text.justify = "default"
         return text

@@ -50,7 +50,7 @@ def copy_home(
     as_json: Json = False,
 ) -> None:
     """Copy this home's runs, schedules and one-shots to PostgreSQL."""
-    from ..daemon.moving import copy_to_postgres
+    from ..daemon.copy_home import copy_to_postgres
 
     def lines(copied: dict[str, int]) -> list[str]:
         nouns = {"runs": "run", "schedules": "schedule", "one_shots": "one-shot"}

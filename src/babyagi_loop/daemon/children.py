@@ -41,7 +41,7 @@ class Child:
         self._process.send_signal(signal.SIGKILL if self.is_ending else signal.SIGTERM)
         self.is_ending, self.deadline = True, time.monotonic() + SECONDS_TO_STOP
 
-    def bury(self) -> str:
+    def reap(self) -> str:
         """Kill what is left of its process group, and return how the child ended."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)

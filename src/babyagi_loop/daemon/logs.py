@@ -15,7 +15,7 @@ OLD_FILES = 3
 _REPEAT_SECONDS = 60
 
 
-class _Inert(logging.Formatter):
+class _EscapingFormatter(logging.Formatter):
     """Escapes control characters and indents continuation lines.
 
     Programs and pages influence what is logged, and must neither control a terminal nor forge an entry.
@@ -26,17 +26,17 @@ class _Inert(logging.Formatter):
         return "\n    ".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
 
 
-def keep_log(path: Path) -> None:
+def configure_logging(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     for handler in logging.StreamHandler(), RotatingFileHandler(path, "a", MAX_BYTES, OLD_FILES, "utf-8"):
-        handler.setFormatter(_Inert("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+        handler.setFormatter(_EscapingFormatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
         logging.getLogger().addHandler(handler)
     logging.getLogger(__package__).setLevel(logging.INFO)
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     logging.raiseExceptions = False  # A full disk is reported by whatever else it breaks.
 
 
-class Trouble:
+class ErrorLogger:
     """A context manager for repeated work, which logs and suppresses errors.
 
     An error that repeats is logged once a minute.

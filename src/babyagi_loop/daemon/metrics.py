@@ -16,11 +16,11 @@ from ..runs.storage import Storage
 def render(storage: Storage, deaths: int) -> bytes:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    registry.register(_Figures(storage, deaths))
+    registry.register(_DaemonCollector(storage, deaths))
     return generate_latest(registry)
 
 
-class _Figures(Collector):
+class _DaemonCollector(Collector):
     def __init__(self, storage: Storage, deaths: int) -> None:
         self._storage, self._deaths = storage, deaths
 

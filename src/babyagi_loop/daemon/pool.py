@@ -17,7 +17,7 @@ from ..settings import Settings
 from ..store.backlog import Backlog, Job, Lane
 from ..store.database import Database
 from .children import Child
-from .logs import Trouble
+from .logs import ErrorLogger
 
 log = logging.getLogger(__name__)
 
@@ -43,15 +43,15 @@ class Pool:
         self._control, self._backlog = Control(storage), _backlog(storage.database, settings.worker_timeout)
         self._child_set_up = {"settings": {**given, "home": settings.home}, "index": index}
         self._children: list[Child] = []
-        self._alarm, self._bell = socket.socketpair()
-        self._bell.setblocking(False)
+        self._wake_reader, self._wake_writer = socket.socketpair()
+        self._wake_writer.setblocking(False)
         self._next_beat = self._rest_until = 0.0
         self.is_stopping, self.deaths = False, 0
 
     def wake(self) -> None:
         """Wakes the loop in `serve`. Any thread or signal handler may call it."""
         with suppress(OSError):
-            self._bell.send(b".")
+            self._wake_writer.send(b".")
 
     def stop(self) -> None:
         self.is_stopping = True
@@ -59,38 +59,38 @@ class Pool:
 
     def serve(self) -> None:
         """Hands out runs until `stop` is called. The runs in progress are then queued again."""
-        trouble = Trouble()
+        log_errors = ErrorLogger()
         self.wake()
         while not self.is_stopping:
-            with trouble:
-                self._listen()
+            with log_errors:
+                self._poll()
                 if time.monotonic() > self._next_beat:
                     self.beat()
                 if time.monotonic() > self._rest_until and not self.is_stopping:
-                    self._hand_out()
+                    self._dispatch()
         for child in self._children:
             child.end()
         while self._children:
-            with trouble:
-                self._listen()
-        with trouble, self._alarm, self._bell:
+            with log_errors:
+                self._poll()
+        with log_errors, self._wake_reader, self._wake_writer:
             self._backlog.leave()
             self._storage.workers.leave()
 
-    def _in_hand(self) -> list[Job]:
+    def _active_jobs(self) -> list[Job]:
         return [child.job for child in self._children if child.job]
 
     def beat(self) -> None:
         self._control.account_for_dead()
         self._backlog.beat()
-        self._storage.workers.beat(self._kind, self._started, [job.run for job in self._in_hand()])
+        self._storage.workers.beat(self._kind, self._started, [job.run for job in self._active_jobs()])
         self._next_beat = time.monotonic() + self._settings.worker_timeout / 4
         for child in self._children:
             # A child that has lost its run finds that out by itself, unless it is frozen or stuck in native code.
             if child.job and (self._storage.runs.epoch(child.job.run) or 0) > child.epoch + 1:
                 child.deadline = min(child.deadline, self._next_beat)
 
-    def _hand_out(self) -> None:
+    def _dispatch(self) -> None:
         busy = Counter(child.lane for child in self._children if child.job)
         # A child that is ending may still hold a model, and there may not be memory for two.
         leaving = any(child.is_ending and child.lane == "model" for child in self._children)
@@ -98,7 +98,7 @@ class Pool:
             "replay": self._settings.parallel_replays - busy["replay"],
             "model": 0 if leaving else 1 - busy["model"],
         }
-        for job in self._backlog.take(room, self._in_hand()):
+        for job in self._backlog.take(room, self._active_jobs()):
             self._start(job)
 
     def _start(self, job: Job) -> None:
@@ -114,23 +114,23 @@ class Pool:
         child.give(job, stored.epoch, stored.settings.get("timeout", self._settings.timeout) + GRACE_SECONDS)
         self._next_beat = min(self._next_beat, time.monotonic() + POLL_SECONDS)
 
-    def _listen(self) -> None:
-        ready = wait([self._alarm, *(child.channel for child in self._children)], POLL_SECONDS)
-        if self._alarm in ready:
-            self._alarm.recv(4096)
+    def _poll(self) -> None:
+        ready = wait([self._wake_reader, *(child.channel for child in self._children)], POLL_SECONDS)
+        if self._wake_reader in ready:
+            self._wake_reader.recv(4096)
         for child in list(self._children):
             if child.channel in ready:
-                self._hear(child)
+                self._receive(child)
             elif time.monotonic() > child.deadline:
                 child.end()
 
-    def _hear(self, child: Child) -> None:
+    def _receive(self, child: Child) -> None:
         job, child.job = child.job, None
         try:
             outcome, is_well = child.channel.recv()
         except (EOFError, OSError):
             self._children.remove(child)
-            ending = child.bury()
+            ending = child.reap()
             if job and not self.is_stopping:
                 self.deaths += 1
                 log.warning("The process that worked on %s died: %s.", job.run, ending)

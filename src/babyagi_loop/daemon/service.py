@@ -21,7 +21,7 @@ from ..settings import Settings, load_settings
 from ..store.outbox import Outbox
 from ..web import serve
 from . import metrics, pruning
-from .logs import Trouble, keep_log
+from .logs import ErrorLogger, configure_logging
 from .notices import Courier
 from .pool import Pool
 from .ticks import Ticker
@@ -36,9 +36,9 @@ PRUNE_SECONDS = 3600
 def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
     settings = load_settings(**given)
     with ExitStack() as stack:
-        stack.enter_context(sole_daemon(settings))
+        stack.enter_context(daemon_lock(settings))
         storage = stack.enter_context(closing(Storage(settings, log.info)))
-        keep_log(settings.state / "logs" / "daemon.log")
+        configure_logging(settings.state / "logs" / "daemon.log")
         courier = Courier(settings.notify, Outbox(storage.database), time.time) if settings.notify else None
         if courier:
             courier.check()
@@ -79,8 +79,8 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
 
 def run_worker(given: dict[str, Any]) -> None:
     settings = load_settings(**given)
-    with _free_place(settings) as name, closing(Storage(settings, log.info)) as storage:
-        keep_log(settings.state / "logs" / f"{name}.log")
+    with _reserve_worker_name(settings) as name, closing(Storage(settings, log.info)) as storage:
+        configure_logging(settings.state / "logs" / f"{name}.log")
         pool, timers = Pool(storage, settings, "worker", given, name), _Timers()
         _stop_on_signals(pool)
         timers.every(PRUNE_SECONDS, lambda: pruning.sweep(storage.database, settings, time.time()))
@@ -92,7 +92,7 @@ def run_worker(given: dict[str, Any]) -> None:
 
 
 @contextmanager
-def sole_daemon(settings: Settings) -> Iterator[None]:
+def daemon_lock(settings: Settings) -> Iterator[None]:
     settings.state.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(settings.state / "daemon.lock").acquire(timeout=0.5)
@@ -105,7 +105,7 @@ def sole_daemon(settings: Settings) -> Iterator[None]:
 
 
 @contextmanager
-def _free_place(settings: Settings) -> Iterator[str]:
+def _reserve_worker_name(settings: Settings) -> Iterator[str]:
     """Reserves and yields a name, for a log and an index, that no other worker of this home has."""
     settings.state.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in (f"worker-{number}" for number in itertools.count(1)):
@@ -131,7 +131,7 @@ class _Timers:
         defaults = {"coalesce": True, "misfire_grace_time": None}
         pool = {"type": "threadpool", "max_workers": 4}
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults, executors={"default": pool})
-        self._trouble = Trouble()
+        self._log_errors = ErrorLogger()
 
     def every(self, seconds: float, job: Callable[[], None]) -> None:
         self._scheduler.add_job(self._run, "interval", [job], seconds=seconds, next_run_time=datetime.now(UTC))
@@ -154,5 +154,5 @@ class _Timers:
             self._scheduler.shutdown(wait=False)
 
     def _run(self, job: Callable[[], None]) -> None:
-        with self._trouble:
+        with self._log_errors:
             job()

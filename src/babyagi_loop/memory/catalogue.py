@@ -19,8 +19,8 @@ from .shelf import File, Shelf
 MASK_FORMAT = 2
 """Raise it when `mask` changes, so that stored one-shots are embedded again."""
 STORED: tuple[Kind, Kind] = ("notes", "results")
-SHELVED: tuple[Kind, Kind] = ("one-shots", "references")
-SHOWING_A_TOOL = 50
+ONE_SHOT_KINDS: tuple[Kind, Kind] = ("one-shots", "references")
+EXAMPLES_PER_TOOL_SET = 50
 BATCH = 5000
 T = TypeVar("T")
 
@@ -41,7 +41,9 @@ class Catalogue:
     def search_one_shots(self, text: str, count: int) -> list[Hit]:
         """Returns the nearest one-shots, including those that cannot serve as examples."""
         query = masked_task(OneShot("", text, ""))
-        return self._current(lambda: [hit for kind in SHELVED for hit in self._index.nearest(kind, query, count)])
+        return self._current(
+            lambda: [hit for kind in ONE_SHOT_KINDS for hit in self._index.nearest(kind, query, count)]
+        )
 
     def like(self, shot: OneShot, count: int) -> list[Hit]:
         return self.search("one-shots", masked_task(shot), count)
@@ -85,14 +87,16 @@ class Catalogue:
             changed = [name for name, stamp in stamps.items() if name not in ledger or ledger[name]["stamp"] != stamp]
             changed += ledger.keys() - stamps.keys()
             for start in range(0, len(changed), BATCH):
-                self._enter({name: listing.files.get(name) for name in changed[start : start + BATCH]}, stamps, ledger)
+                self._index_files(
+                    {name: listing.files.get(name) for name in changed[start : start + BATCH]}, stamps, ledger
+                )
             broken = {name: entry["problem"] for name, entry in ledger.items() if entry["problem"]}
-            self._index.note(digest=digest, tools=_showing_tools(ledger), broken=broken)
+            self._index.note(digest=digest, tools=_tool_examples(ledger), broken=broken)
         self._index.note(gists=MASK_FORMAT, watch=self._shelf.watch(listing))
 
-    def _enter(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
+    def _index_files(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
         """Brings the index and the ledger up to date with these files. None stands for a deleted file."""
-        texts: dict[Kind, dict[str, str]] = {kind: {} for kind in SHELVED}
+        texts: dict[Kind, dict[str, str]] = {kind: {} for kind in ONE_SHOT_KINDS}
         before = {name: ledger.pop(name) for name in files if name in ledger}
         for name, file in files.items():
             if not file:
@@ -105,17 +109,17 @@ class Catalogue:
             except ValueError as problem:
                 entry["problem"] = str(problem)
                 continue
-            kind = SHELVED[bool(shot.lacks)]
+            kind = ONE_SHOT_KINDS[bool(shot.lacks)]
             entry.update(kind=kind, tools=() if shot.lacks else shot.tools)
             texts[kind][name] = masked_task(shot)
-        for kind in SHELVED:
+        for kind in ONE_SHOT_KINDS:
             gone = [name for name, entry in before.items() if entry["kind"] == kind and name not in texts[kind]]
             if texts[kind] or gone:
                 self._index.update(kind, texts[kind], gone)
         self._index.ledger = ledger
 
 
-def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
+def _tool_examples(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
     """Returns the tools of the newest one-shots for each set of tools, by the one-shot's name.
 
     The ledger is in order of entry. Starters are always kept, and go last, since a caller cuts from the front.
@@ -124,7 +128,7 @@ def _showing_tools(ledger: Mapping[str, Any]) -> dict[str, Sequence[str]]:
     for name, entry in ledger.items():
         if entry["tools"]:
             groups[name.startswith("starter/"), tuple(entry["tools"])].append(name)
-    return {name: key[1] for key in sorted(groups) for name in groups[key][-SHOWING_A_TOOL:]}
+    return {name: key[1] for key in sorted(groups) for name in groups[key][-EXAMPLES_PER_TOOL_SET:]}
 
 
 def masked_task(shot: OneShot) -> str:

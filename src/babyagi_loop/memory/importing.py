@@ -18,8 +18,8 @@ from .oneshots import OneShot
 from .shelf import scan
 
 MAX_BYTES = 500_000_000
-_EVERYDAY = frozenset({"pandas", "numpy", "matplotlib", "openpyxl", "PIL", "pypdf", "bs4", "dateutil"})
-_NEED_THE_WORLD = re.compile(
+_SANDBOX_LIBRARIES = frozenset({"pandas", "numpy", "matplotlib", "openpyxl", "PIL", "pypdf", "bs4", "dateutil"})
+_NEED_SCREEN_OR_NETWORK = re.compile(
     r"(?:webbrowser|tkinter|turtle|socket|(?:smtp|ftp|imap)lib|urllib\.request|http\.client)\b"
 )
 """Standard modules that are no use without a screen or a network."""
@@ -124,9 +124,9 @@ def _lacks(code: str) -> tuple[str, ...]:
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             modules += [f"{'.' * node.level}{node.module or ''}.{alias.name}" for alias in node.names]
-    present = {*sys.stdlib_module_names, *_EVERYDAY}
+    present = {*sys.stdlib_module_names, *_SANDBOX_LIBRARIES}
     lacking = {top or "." for module in modules if (top := module.partition(".")[0]) not in present}
-    lacking |= {match[0] for module in modules if (match := _NEED_THE_WORLD.match(module))}
+    lacking |= {match[0] for module in modules if (match := _NEED_SCREEN_OR_NETWORK.match(module))}
     for node in (node for part in tree.body if not isinstance(part, ast.ClassDef) for node in ast.walk(part)):
         match node:
             case ast.Attribute(value=ast.Name(id="self"), attr=name):

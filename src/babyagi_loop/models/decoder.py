@@ -50,7 +50,7 @@ class Decoder:
         return [Reply(stream.text, stream.prompt_size, stream.size, stream.cut_off) for stream in streams]
 
     def _longest_match(self, tokens: list[int]) -> tuple[int, int]:
-        if not self._engine.rewinds:
+        if not self._engine.can_truncate:
             return 0, 0
         matches = [(sequence, shared_length(held, tokens)) for sequence, held in enumerate(self._held)]
         return max(matches, key=lambda match: match[1])
@@ -79,7 +79,7 @@ class Decoder:
 
     def _step(self, streams: list[_Stream], on_text: OnText) -> None:
         """Decodes each stream's last token and its draft. A draft token is kept only if it is also the one sampled."""
-        spare = -len(streams) % STRIDE if self._engine.rewinds else 0
+        spare = -len(streams) % STRIDE if self._engine.can_truncate else 0
         rows: list[Row] = []
         spans = []
         for place, stream in enumerate(streams):

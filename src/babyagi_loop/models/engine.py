@@ -61,7 +61,7 @@ class Engine:
         self._state, self._memory, self._vocab = state, memory, vocab
         self._batch = llama.llama_batch_init(BATCH, 0, 1)
         self.template = (llama.llama_model_chat_template(model, None) or b"").decode()
-        self.rewinds = not (llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(model))
+        self.can_truncate = not (llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(model))
         """Whether the end of a sequence can be taken back, which prefix reuse and draft tokens need."""
         self.bos, self.eos = int(llama.llama_vocab_bos(vocab)), int(llama.llama_vocab_eos(vocab))
         self.adds_bos = bool(llama.llama_vocab_get_add_bos(vocab))

@@ -62,7 +62,7 @@ def fetch(repo: str, names: Sequence[str], *, cache: Path, notify: Notify) -> li
         return links
     from huggingface_hub import try_to_load_from_cache
 
-    with _explained(repo):
+    with _translating_errors(repo):
         targets = [Path(path) for name in names if isinstance(path := try_to_load_from_cache(repo, name), str)]
         if len(targets) < len(names):
             # With no network this fails at once, where a download would retry for half a minute.
@@ -85,7 +85,7 @@ def listing(repo: str) -> tuple[str | None, list[str]]:
     """Returns a repository's current revision, and the names of its files."""
     from huggingface_hub import model_info
 
-    with _explained(repo):
+    with _translating_errors(repo):
         info = model_info(repo, timeout=30)
     return info.sha, [file.rfilename for file in info.siblings or []]
 
@@ -94,7 +94,7 @@ def download(repo: str, names: Sequence[str], *, notify: Notify, revision: str |
     """Downloads files to the Hub's cache and returns their paths. It first reports how much is to be downloaded."""
     from huggingface_hub import constants, hf_hub_download
 
-    with _explained(repo):
+    with _translating_errors(repo):
         plans = [hf_hub_download(repo, name, revision=revision, dry_run=True) for name in names]
         if missing := [plan for plan in plans if plan.will_download]:
             size = sum(plan.file_size or 0 for plan in missing)
@@ -122,7 +122,7 @@ def _bar(progress: Progress) -> Any:
 
 
 @contextmanager
-def _explained(repo: str) -> Iterator[None]:
+def _translating_errors(repo: str) -> Iterator[None]:
     try:
         yield
     except SetupError:

@@ -14,7 +14,7 @@ from ..errors import SetupError, UsageError
 from .decoder import Decoder, shared_length
 from .engine import SEQUENCES, Engine
 from .protocol import Message, OnText, Reply, Request
-from .text import defused, without_system
+from .text import escape_control_tokens, without_system
 
 _Job = tuple[Request, list[int]]
 
@@ -76,7 +76,7 @@ class LocalModel:
             need = len(prompt) + request.max_tokens
             shared = max((shared_length(prompt[:-1], other[:-1]) for _, other in group), default=0)
             full = len(group) == SEQUENCES or used + need - shared > self._engine.context
-            if group and (full or not self._engine.rewinds):
+            if group and (full or not self._engine.can_truncate):
                 yield group
                 group, used, shared = [], 0, 0
             group.append((request, prompt))
@@ -97,4 +97,4 @@ class LocalModel:
 
     def _as_text(self, content: str) -> str:
         controls = filter(self._engine.is_control, set(self._engine.tokenize(content)))
-        return defused(content, (self._engine.piece(token, special=True).decode() for token in controls))
+        return escape_control_tokens(content, (self._engine.piece(token, special=True).decode() for token in controls))

@@ -41,7 +41,7 @@ def is_served(choice: Choice) -> bool:
     return _parse(choice)[0] in SERVERS
 
 
-def at_hand(choice: Choice, cache: Path) -> bool:
+def is_downloaded(choice: Choice, cache: Path) -> bool:
     """Returns whether `fetch` would download and convert nothing. It makes no connection."""
     kind, name = _parse(choice)
     if kind in SERVERS:

@@ -14,7 +14,7 @@ import transformers
 from ..errors import SetupError
 from .hardware import memory
 from .protocol import Message, OnText, Reply, Request
-from .text import Answer, defused, require_room, without_system
+from .text import Answer, escape_control_tokens, require_room, without_system
 
 
 @contextmanager
@@ -99,7 +99,10 @@ class PretrainedModel:
         return Reply(answer.text, len(prompt), written, cut_off=written == limit and not answer.ended)
 
     def _tokens(self, messages: Sequence[Message], opening: str = "") -> list[int]:
-        turns = [{"role": message.role, "content": defused(message.content, self._controls)} for message in messages]
+        turns = [
+            {"role": message.role, "content": escape_control_tokens(message.content, self._controls)}
+            for message in messages
+        ]
         try:
             prompt = self._tokenizer.apply_chat_template(
                 turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
@@ -108,4 +111,6 @@ class PretrainedModel:
             if messages[0].role != "system":
                 raise SetupError(f"The chat template of {self.name} fails: {error}. Choose another --model.") from error
             return self._tokens(without_system(messages), opening)
-        return list(self._tokenizer.encode(prompt + defused(opening, self._controls), add_special_tokens=False))
+        return list(
+            self._tokenizer.encode(prompt + escape_control_tokens(opening, self._controls), add_special_tokens=False)
+        )

@@ -20,7 +20,7 @@ from .hub import Notify
 from .images import IMAGE_TOKENS, as_turn
 from .protocol import Message, OnText, Reply, Request
 from .server import OVERFLOW, Server
-from .text import MESSAGE_TOKENS, PROMPT_TOKENS, THINKING_TOKENS, Answer, defused, require_room
+from .text import MESSAGE_TOKENS, PROMPT_TOKENS, THINKING_TOKENS, Answer, escape_control_tokens, require_room
 
 AT_ONCE = 4
 HEARTBEAT = 0.25
@@ -29,7 +29,7 @@ _PIECE = re.compile(rb" {4}| ?[A-Za-z]?[aeiou][a-z]?| ?[a-z]|.", re.DOTALL)
 _CONTROL = re.compile(r"<[|\uff5c][^\s<>]{1,40}[|\uff5c]>|<(?:start|end)_of_turn>|\[/?INST\]")
 
 
-def most_tokens(messages: Sequence[Message]) -> int:
+def estimate_tokens(messages: Sequence[Message]) -> int:
     """Returns a high estimate of the messages' tokens.
 
     The server's tokenizer cannot be called from here, and some servers cut a long prompt silently.
@@ -41,14 +41,14 @@ def most_tokens(messages: Sequence[Message]) -> int:
 
 
 def _words(message: Message) -> str:
-    return defused(message.content, set(_CONTROL.findall(message.content)))
+    return escape_control_tokens(message.content, set(_CONTROL.findall(message.content)))
 
 
 class ServedModel:
     def __init__(self, server: Server, context: int, notify: Notify) -> None:
-        self._server, self._notify, self._can = server, notify, server.abilities()
-        self.name, self.sees_images = server.model, self._can.sees_images
-        self._context = min(context, self._can.context or context)
+        self._server, self._notify, self._capabilities = server, notify, server.capabilities()
+        self.name, self.sees_images = server.model, self._capabilities.sees_images
+        self._context = min(context, self._capabilities.context or context)
         if self._context < context:
             notify(f"The server gives {self.name} a context of {self._context} tokens, so prompts are fitted to that.")
         self._thinks = False
@@ -56,7 +56,7 @@ class ServedModel:
         """For each option, how many of its forms the server has turned down."""
 
     def room(self, messages: Sequence[Message]) -> int:
-        return self._context - most_tokens(messages)
+        return self._context - estimate_tokens(messages)
 
     def generate(self, requests: Sequence[Request], on_text: OnText) -> list[Reply]:
         """Returns a reply for each request.
@@ -67,7 +67,7 @@ class ServedModel:
             require_room(self.room(request.messages))
         pieces: SimpleQueue[tuple[int, str] | Future[Reply]] = SimpleQueue()
         thought = self._thinks
-        with self._server.explained(), ExitStack() as stack:
+        with self._server.translating_errors(), ExitStack() as stack:
             portal = open_portal(stack)
             slots = portal.call(anyio.Semaphore, AT_ONCE)
             futures = [portal.start_task_soon(self._reply, n, r, slots, pieces.put) for n, r in enumerate(requests)]
@@ -110,7 +110,11 @@ class ServedModel:
         Our context bounds the answer; only the server's bounds the thinking.
         """
         limit = min(request.max_tokens, self.room(request.messages)) + THINKING_TOKENS * self._thinks
-        return min(limit, self._can.context - most_tokens(request.messages)) if self._can.context else limit
+        return (
+            min(limit, self._capabilities.context - estimate_tokens(request.messages))
+            if self._capabilities.context
+            else limit
+        )
 
     async def _stream(self, client: Any, request: Request, limit: int, show: Callable[[str], None]) -> Reply:
         """Streams one reply.
@@ -166,7 +170,7 @@ class ServedModel:
             "temperature": [{"temperature": request.temperature}, {}],
             "seed": [{"seed": request.seed}, {}],
             "stream_options": [{"stream_options": {"include_usage": True}}, {}],
-            "think|reasoning|chat_template_kwargs": [self._can.no_thinking, {}],
+            "think|reasoning|chat_template_kwargs": [self._capabilities.no_thinking, {}],
         }
         if request.schema is not None:
             schema = {"name": "reply", "schema": request.schema}

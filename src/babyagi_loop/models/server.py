@@ -19,7 +19,7 @@ OVERFLOW = re.compile(r"context[ _](?:length|size|window)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Abilities:
+class Capabilities:
     context: int | None = None
     sees_images: bool = True
     no_thinking: dict[str, Any] = field(default_factory=dict)
@@ -57,25 +57,25 @@ class Server:
     def _is_openai(self) -> bool:
         return urlsplit(self.address).hostname == "api.openai.com"
 
-    def abilities(self) -> Abilities:
+    def capabilities(self) -> Capabilities:
         if self._is_openai:
             if not self.api_key:
                 raise SetupError("OpenAI needs a key. Set OPENAI_API_KEY, or name another server in BABYAGI_BASE_URL.")
-            return Abilities()
-        with self.explained(), openai.OpenAI(**self.client_options()) as client:
+            return Capabilities()
+        with self.translating_errors(), openai.OpenAI(**self.client_options()) as client:
             if self.ollama or "version" in _optional(client, f"{self._root}/api/version"):
                 return self._of_ollama(client)
             no_thinking = {"chat_template_kwargs": {"enable_thinking": False}}
             llama_server = _optional(client, f"{self._root}/props")
             if context := llama_server.get("default_generation_settings", {}).get("n_ctx"):
-                return Abilities(context, llama_server.get("modalities", {}).get("vision", True), no_thinking)
+                return Capabilities(context, llama_server.get("modalities", {}).get("vision", True), no_thinking)
             for card in _optional(client, "/models").get("data") or ():
                 if card.get("id") == self.model and card.get("max_model_len"):
-                    return Abilities(card["max_model_len"], no_thinking=no_thinking)
-            return Abilities()
+                    return Capabilities(card["max_model_len"], no_thinking=no_thinking)
+            return Capabilities()
 
-    def _of_ollama(self, client: openai.OpenAI) -> Abilities:
-        """Returns an Ollama model's abilities, after loading it.
+    def _of_ollama(self, client: openai.OpenAI) -> Capabilities:
+        """Returns an Ollama model's capabilities, after loading it.
 
         Ollama silently cuts a long prompt, at a length that it reports only once the model is loaded.
         """
@@ -86,10 +86,10 @@ class Server:
         lengths = {entry.get("name", "").lower(): entry.get("context_length") for entry in running}
         context = lengths.get(self.model.lower()) or lengths.get(f"{self.model.lower()}:latest")
         no_thinking = {"reasoning_effort": "none"} if "thinking" in (can or ()) else {}
-        return Abilities(context or OLLAMA_SMALLEST_CONTEXT, can is None or "vision" in can, no_thinking)
+        return Capabilities(context or OLLAMA_SMALLEST_CONTEXT, can is None or "vision" in can, no_thinking)
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         try:
             yield
         except openai.APITimeoutError as error:

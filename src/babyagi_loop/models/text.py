@@ -15,7 +15,7 @@ PROMPT_TOKENS, MESSAGE_TOKENS = 48, 8
 _OPEN, _CLOSE = "<think>", "</think>"
 
 
-def defused(text: str, control_tokens: Iterable[str]) -> str:
+def escape_control_tokens(text: str, control_tokens: Iterable[str]) -> str:
     """Returns the text with these tokens broken up, so that a file cannot end its turn and pose as the user."""
     for word in control_tokens:
         text = text.replace(word, f"{word[0]}\u200b{word[1:]}")

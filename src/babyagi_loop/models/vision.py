@@ -13,7 +13,7 @@ from llama_cpp import llama_chat_format
 from ..errors import SetupError
 from .images import IMAGE_TOKENS, as_turn
 from .protocol import Message, OnText, Reply, Request
-from .text import MESSAGE_TOKENS, PROMPT_TOKENS, Answer, defused, require_room
+from .text import MESSAGE_TOKENS, PROMPT_TOKENS, Answer, escape_control_tokens, require_room
 
 MEDIA_MARKER = "<__media__>"
 
@@ -86,4 +86,4 @@ class VisionModel:
         vocab = llama_cpp.llama_model_get_vocab(self._llama.model)
         controls = [t for t in set(self._tokens(message.content)) if llama_cpp.llama_vocab_is_control(vocab, t)]
         words = [self._llama.detokenize([token], special=True).decode() for token in controls]
-        return defused(message.content, [*words, MEDIA_MARKER])
+        return escape_control_tokens(message.content, [*words, MEDIA_MARKER])

@@ -31,7 +31,7 @@ def program_in(reply: str) -> str | None:
     reply = without_thinking(reply.replace("\r\n", "\n"))
     if block := _block(reply):
         return block[0] or None
-    bare = _acted(_unobserved(reply))
+    bare = _unfenced_code(_before_observation(reply))
     tree = parse(bare)
     # Parsing alone proves too little, since "Sorry" and "53" parse too.
     return (
@@ -54,11 +54,11 @@ def _observations(text: str) -> Iterator[re.Match[str]]:
     return (match for match in _OBSERVATION.finditer(text) if not _ends_in_string(text[: match.start()]))
 
 
-def _unobserved(text: str) -> str:
+def _before_observation(text: str) -> str:
     return text[: next((match.start() for match in _observations(text)), None)]
 
 
-def _acted(reply: str) -> str:
+def _unfenced_code(reply: str) -> str:
     """Returns a reply's unfenced code, or its ReAct action as code.
 
     The action's input may be a program, or a tool's arguments, bare or in JSON.
@@ -81,7 +81,7 @@ def _acted(reply: str) -> str:
 def _block(reply: str) -> tuple[str, bool] | None:
     """Returns the first Python block, and whether it has ended: at its fence, or at an observation."""
     for block in python_block(reply, REPLY):
-        code = _unobserved(block.code)
+        code = _before_observation(block.code)
         if code != block.code or not (block.closed and _ends_in_string(code)):
             return unindented(code), block.closed or code != block.code
     return None

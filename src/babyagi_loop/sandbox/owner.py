@@ -9,7 +9,7 @@ LABEL = "babyagi-local.owner"
 
 
 def labels() -> dict[str, str]:
-    return {LABEL: f"{_scope()} {os.getpid()} {_birth(os.getpid())}"}
+    return {LABEL: f"{_scope()} {os.getpid()} {_start_time(os.getpid())}"}
 
 
 def is_dead(label: str) -> bool:
@@ -18,14 +18,14 @@ def is_dead(label: str) -> bool:
     A process id means nothing on another machine, or in another container that shares the engine.
     """
     match label.rsplit(" ", 2):
-        case [scope, pid, birth] if scope == _scope() and pid.isdecimal():
+        case [scope, pid, start_time] if scope == _scope() and pid.isdecimal():
             try:
                 os.kill(int(pid), 0)
             except ProcessLookupError:
                 return True
             except PermissionError:
                 pass
-            return _birth(int(pid)) not in (birth, "unknown")
+            return _start_time(int(pid)) not in (start_time, "unknown")
     return False
 
 
@@ -35,7 +35,7 @@ def _scope() -> str:
     return socket.gethostname()
 
 
-def _birth(pid: int) -> str:
+def _start_time(pid: int) -> str:
     """Returns the process's start time, which tells it from a later process of the same id."""
     try:
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "array": "list", "object": "dict"}
 # The SDK starts this as the leader of a new process group. The group ends with the server, or with a killed agent.
-_KEEPER = """
+_SUPERVISOR = """
 import os, signal, subprocess, sys, time
 signal.signal(signal.SIGTERM, lambda *_: None)
 try:
@@ -150,7 +150,7 @@ class McpServers:
                 words = [expand(str(word)) for word in (command, *arguments)]
                 parameters = StdioServerParameters(
                     command=sys.executable,
-                    args=["-I", "-S", "-c", _KEEPER, str(os.getpid()), *words],
+                    args=["-I", "-S", "-c", _SUPERVISOR, str(os.getpid()), *words],
                     env=table("env"),
                     # This is never the current folder, where `python -m` or `npx` would find what a program wrote.
                     cwd=self._config.parent / os.path.expanduser(expand(entry.get("cwd", "."))),

@@ -15,7 +15,7 @@ from ddgs.exceptions import DDGSException
 from ddgs.results import BaseResult
 
 from ...sandbox import ToolError
-from .limits import Transient, gather, retried
+from .limits import TransientError, read_limited, retried
 from .options import Options
 
 _MAX_PAGES = 3
@@ -32,7 +32,7 @@ class _Answer:
     status_code: int = 200
 
 
-class _Line:
+class _HttpClient:
     """Replaces an engine's HTTP client with one that keeps to one host, follows no redirects and limits the size."""
 
     def __init__(self, options: Options) -> None:
@@ -46,10 +46,10 @@ class _Line:
         try:
             with self._client.request(method, url, stream=True, **fields) as response:
                 if response.status_code != 200:
-                    raise Transient(f"{_NOTHING}: the search engine answered HTTP {response.status_code}")
-                body = gather(response.iter_bytes(), self._options.max_bytes)
+                    raise TransientError(f"{_NOTHING}: the search engine answered HTTP {response.status_code}")
+                body = read_limited(response.iter_bytes(), self._options.max_bytes)
         except primp.PrimpError as error:
-            raise Transient(f"Cannot reach the search engine at {urlsplit(url).hostname}") from error
+            raise TransientError(f"Cannot reach the search engine at {urlsplit(url).hostname}") from error
         return _Answer(body, body.decode(errors="replace"))
 
 
@@ -59,7 +59,7 @@ def search(options: Options, query: str, count: int, news: bool) -> list[dict[st
         attempt = partial(_page, options, query, news, page)
         try:
             results = attempt() if found else retried(attempt)
-        except Transient:
+        except TransientError:
             if not found:
                 raise
             break
@@ -75,11 +75,11 @@ def search(options: Options, query: str, count: int, news: bool) -> list[dict[st
 
 def _page(options: Options, query: str, news: bool, page: int) -> list[dict[str, str]]:
     engine: Any = DuckduckgoNews() if news else Duckduckgo()
-    engine.http_client = _Line(options)
+    engine.http_client = _HttpClient(options)
     try:
         items = engine.search(query, page=page) or []
     except (DDGSException, ValueError) as error:
-        raise Transient(f"{_NOTHING}: the search engine's answer was not a list of results") from error
+        raise TransientError(f"{_NOTHING}: the search engine's answer was not a list of results") from error
     results = [
         {"title": item.title, "url": item.url if news else item.href, "text": item.body or ""}
         | ({"date": item.date or ""} if news else {})

@@ -8,7 +8,7 @@ import httpx
 
 from ...sandbox import ToolError
 from .guard import GuardedTransport
-from .limits import Transient, check_size, gather, retried
+from .limits import TransientError, check_size, read_limited, retried
 from .options import Options
 
 _MAX_REDIRECTS = 10
@@ -49,14 +49,14 @@ def _follow(http: httpx.Client, request: httpx.Request, limit: int) -> Fetched:
                     return _read(response, limit)
                 request = response.next_request
         except httpx.RequestError as error:
-            raise Transient(f"Could not fetch from {request.url.host}: {error}") from error
+            raise TransientError(f"Could not fetch from {request.url.host}: {error}") from error
     raise ToolError(f"More than {_MAX_REDIRECTS} redirects")
 
 
 def _read(response: httpx.Response, limit: int) -> Fetched:
     if not response.is_success:
         status = response.status_code
-        failure = Transient if status in _TRANSIENT_STATUSES else ToolError
+        failure = TransientError if status in _TRANSIENT_STATUSES else ToolError
         raise failure(f"HTTP {status} {httpx.codes.get_reason_phrase(status)} from {response.url.host}")
     # httpx unpacks a whole chunk at once. One layer of deflate grows it a thousandfold at most; others have no bound.
     packing = response.headers.get("content-encoding", "").lower()
@@ -65,4 +65,4 @@ def _read(response: httpx.Response, limit: int) -> Fetched:
     check_size(int(response.headers.get("content-length", 0)), limit)
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     charset = response.encoding if response.charset_encoding else None
-    return Fetched(str(response.url), media_type, charset, gather(response.iter_bytes(), limit))
+    return Fetched(str(response.url), media_type, charset, read_limited(response.iter_bytes(), limit))

@@ -10,7 +10,7 @@ T = TypeVar("T")
 _PAUSES = (0.5, 1.5)
 
 
-class Transient(ToolError):
+class TransientError(ToolError):
     """A failure that may not recur if the request is tried again."""
 
 
@@ -18,7 +18,7 @@ def retried(attempt: Callable[[], T]) -> T:
     for pause in _PAUSES:
         try:
             return attempt()
-        except Transient:
+        except TransientError:
             time.sleep(pause)
     return attempt()
 
@@ -28,7 +28,7 @@ def check_size(size: int, limit: int) -> None:
         raise ToolError(f"Too large: more than {limit:,} bytes")
 
 
-def gather(chunks: Iterable[bytes], limit: int) -> bytes:
+def read_limited(chunks: Iterable[bytes], limit: int) -> bytes:
     body = bytearray()
     for chunk in chunks:
         check_size(len(body) + len(chunk), limit)

@@ -18,7 +18,7 @@ from ..settings import SHIPPED, Settings, load_settings
 from ..store import schema
 from ..store.database import Database
 from ..workspace import recover
-from .service import sole_daemon
+from .service import daemon_lock
 
 _COPIED = [table for table in schema.metadata.sorted_tables if table not in (schema.workers, schema.turns)]
 
@@ -31,7 +31,7 @@ def copy_to_postgres(address: str | None, notify: Callable[[str], None]) -> dict
     if not (settings.state / "state.db").exists():
         raise UsageError(f"{settings.home} has no state to copy. BABYAGI_HOME names the home.")
     storage = Storage(settings.model_copy(update={"database_url": None}), notify)
-    with sole_daemon(settings), closing(storage), closing(open_postgres(address, settings, notify)) as target:
+    with daemon_lock(settings), closing(storage), closing(open_postgres(address, settings, notify)) as target:
         Control(storage).account_for_dead()
         # The source is opened for writing, so that no run can begin meanwhile.
         with storage.database.writing() as source, target.writing() as copy:
