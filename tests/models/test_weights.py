@@ -83,7 +83,7 @@ def checkpoint(folder, tied=True, **changes):
     return tensors
 
 
-def forward(tensors, tokens, rope):
+def forward(tensors, tokens, rope, embedding=1, attention=HEAD**-0.5, residual=1):
     """The logits that the checkpoint means, computed in its own layout."""
 
     def norm(x):
@@ -100,15 +100,17 @@ def forward(tensors, tokens, rope):
         blend = (32 / wavelength - 1) / 3 if rope is LLAMA3 and wavelength < 32 else 0
         return blend * plain + (1 - blend) * plain / rope["factor"]
 
-    x = tensors["model.embed_tokens.weight"][tokens]
+    x = tensors["model.embed_tokens.weight"][tokens] * embedding
     q, k, v = (times(norm(x), f"self_attn.{n}").reshape(len(x), -1, HEAD).swapaxes(0, 1) for n in "qkv")
     turn = np.exp(1j * np.outer(range(len(x)), [frequency(n) for n in range(HEAD // 2)]))
     q, k = ((part[..., : HEAD // 2] + 1j * part[..., HEAD // 2 :]) * turn for part in (q, k))
     k, v = (part.repeat(HEADS // KV_HEADS, axis=0) for part in (k, v))
-    attention = np.tril(np.exp((q @ k.conj().swapaxes(1, 2)).real / HEAD**0.5))
-    x = x + times((attention / attention.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape), "self_attn.o")
+    weights = np.tril(np.exp((q @ k.conj().swapaxes(1, 2)).real * attention))
+    x = x + residual * times(
+        (weights / weights.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape), "self_attn.o"
+    )
     gate = times(norm(x), "mlp.gate")
-    x = x + times(gate / (1 + np.exp(-gate)) * times(norm(x), "mlp.up"), "mlp.down")
+    x = x + residual * times(gate / (1 + np.exp(-gate)) * times(norm(x), "mlp.up"), "mlp.down")
     return norm(x) @ tensors.get("lm_head.weight", tensors["model.embed_tokens.weight"]).T
 
 
@@ -121,6 +123,27 @@ def test_a_converted_model_computes_what_its_checkpoint_means(tmp_path, tied, ro
     assert np.corrcoef(model.scores[:48].ravel(), forward(tensors, tokens, rope).ravel())[0, 1] > 0.9
     assert [PIECES[n] for n in model.tokenize(b"abc!")] == ["<s>", "▁a", "bc", "<0x21>"]
     assert model.metadata["tokenizer.chat_template"] == "T"
+
+
+GRANITE = {
+    "embedding_multiplier": 12.0,
+    "attention_multiplier": 0.02,
+    "residual_multiplier": 0.25,
+    "logits_scaling": 8.0,
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "config", "scales"), [("granite", GRANITE, (12, 0.02, 0.25)), ("smollm3", {"no_rope_layers": [1]}, ())]
+)
+def test_the_other_architectures_compute_what_their_checkpoints_mean(tmp_path, kind, config, scales):
+    tensors = checkpoint(tmp_path / "model", tied=False, model_type=kind, **config)
+    model = Llama(str(resolve(tmp_path / "model", tmp_path)), n_ctx=64, logits_all=True, n_threads=1, verbose=False)
+    model.eval(tokens := list(range(100, 148)))
+    meant, computed = forward(tensors, tokens, None, *scales) / config.get("logits_scaling", 1), model.scores[:48]
+    assert model.metadata["general.architecture"] == kind
+    assert np.corrcoef(computed.ravel(), meant.ravel())[0, 1] > 0.9
+    assert computed.std() == pytest.approx(meant.std(), rel=0.1)
 
 
 @pytest.mark.usefixtures("tiny_model")
@@ -267,7 +290,10 @@ def test_a_gguf_is_named_by_file_or_picked_with_all_its_parts(server):
     assert [picked.read_text(), picked.with_name(parts[1]).read_text()] == parts
 
 
-@pytest.mark.parametrize("change", [{"model_type": "gemma"}, {"rope_scaling": {"type": "yarn"}}])
+@pytest.mark.parametrize(
+    "change",
+    [{"model_type": "gemma"}, {"model_type": "smollm3", "no_rope_layers": [0]}, {"rope_scaling": {"type": "yarn"}}],
+)
 def test_an_unsupported_model_is_refused_before_its_weights_are_fetched(server, tmp_path, change):
     server.repos = {"o/r": published(tmp_path / "model", **change)}
     assert "Name a GGUF" in server.start("o/r").error

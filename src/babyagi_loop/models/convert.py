@@ -24,6 +24,8 @@ INDEX = "model.safetensors.index.json"
 # Everything but the weights: enough to tell whether a model can be converted.
 DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja", INDEX)
 MAX_HEADER_BYTES = 100_000_000
+ARCHITECTURES = {"llama": "llama", "mistral": "llama", "smollm3": "smollm3", "granite": "granite"}
+"""llama.cpp's name for each model type. All of them name and order their tensors as llama does."""
 _DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _QUANTISE = """
 import os, sys, llama_cpp
@@ -49,7 +51,9 @@ def describe(folder: Path, name: str) -> Checkpoint:
     """Read all but the weights, so that a model we cannot convert is refused before they are downloaded."""
     with _refusing(name):
         config = json.loads((folder / "config.json").read_bytes())
-        writer = gguf.GGUFWriter(None, "llama")
+        if (kind := config.get("model_type")) not in ARCHITECTURES:
+            raise ValueError(f"its type is {kind!r}, and only {', '.join(ARCHITECTURES)} are converted")
+        writer = gguf.GGUFWriter(None, ARCHITECTURES[kind])
         writer.add_name(name)
         _add_architecture(writer, config)
         _add_tokenizer(writer, folder, config["vocab_size"])
@@ -97,8 +101,6 @@ def _rope(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    if config.get("model_type") not in ("llama", "mistral"):
-        raise ValueError(f"its type is {config.get('model_type')!r}, and only llama and mistral are converted")
     for key in ("quantization_config", "attention_bias", "mlp_bias"):
         if config.get(key):
             raise ValueError(f"{key} is not supported")
@@ -122,6 +124,15 @@ def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_dimension_count(rope["size"])
     writer.add_rope_freq_base(rope["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
+    elif config["model_type"] == "smollm3":
+        with_rope = [int(layer % 4 != 3) for layer in range(config["num_hidden_layers"])]
+        if config["no_rope_layers"] != with_rope:
+            raise ValueError("llama.cpp leaves the position encoding out of every fourth layer, and it does not")
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
