@@ -1,8 +1,6 @@
-"""Run a program in the sandbox, on a private view, with the tools that it names."""
+"""Runs a program in the sandbox, on a private view, with the tools that it names."""
 
-import re
 import secrets
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -14,19 +12,18 @@ from ..active.context import RunContext
 from ..active.log import RunLog
 from ..events import Notice
 from ..records import Task
-from ..sandbox import Job, Limits, Outcome, Sandbox, ToolError
-from ..sandbox.packages import Packages, distribution_for
+from ..sandbox import Job, Limits, Outcome, Sandbox
 from ..tools.gate import Call, Gate
 from ..tools.toolbox import Toolbox
 from ..workspace import View
 from . import analysis
+from .installer import Installer
 from .trials import Trial
 
 Review = Callable[[str], tuple[str | None, str]]
 """Gets a program. Returns it, or an edit of it, to run; or None and the reason why not."""
 
 DECLINED = "The user declined this program"
-_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)[\w.]*'\Z")
 
 
 class Runner:
@@ -38,17 +35,17 @@ class Runner:
         sandbox: Sandbox,
         toolbox: Toolbox,
         gate: Gate,
-        packages: Packages,
         review: Review | None,
     ) -> None:
-        self._run, self._sandbox, self._packages, self._review = run, sandbox, packages, review
+        self._run, self._sandbox, self._review = run, sandbox, review
         self._log, self._budget, self.toolbox, self.gate = log, budget, toolbox, gate
-        self._supplied: set[str] = set()
+        self._installer = Installer(run, log.emit, budget, sandbox, gate)
+        self._told: set[str] = set()
         self._approved: set[str] = set()
         self._failed_tools: defaultdict[int, frozenset[str]] = defaultdict(frozenset)
 
     def attempt(self, code: str, task: Task, view: View, results: Sequence[Task], state: Mapping[str, Any]) -> Trial:
-        """Run a task's program, with the user's leave where that is wanted."""
+        """Runs a task's program, after asking the user where the settings say so."""
         run = self._run
         if run.settings.confirm and code not in (*self._approved, self.gate.committed(task.id)):
             if self._review:
@@ -60,15 +57,16 @@ class Runner:
                 return Trial(code, Outcome("", f"{DECLINED}: {' '.join(reason.split()) or 'no reason given'}"), view)
             self._approved.add(code := reviewed)
         trial = self.execute(code, view, task.id, results, state)
-        while self._supply(trial, task):
+        while self._installer.supply(trial.outcome, task):
             trial = self.execute(code, view, task.id, results, state)
+        self._tell(trial.outcome)
         self._failed_tools[task.id] |= {call.tool for call in trial.calls if call.error}
         return replace(trial, failed_tools=self._failed_tools[task.id])
 
     def execute(
         self, code: str, view: View, task: int = 0, results: Sequence[Task] = (), state: Mapping[str, Any] | None = None
     ) -> Trial:
-        """Its changes count only once its view is recorded."""
+        """Runs a program on a private view. Its changes count only once that view is recorded."""
         run, settings = self._run, self._run.settings
         self._log.tick()
         calls: list[Call] = []
@@ -86,7 +84,7 @@ class Runner:
                 {name: partial(call, tool) for name, tool in self.toolbox.for_program(names).items()},
                 self._log.tick,
                 network=settings.sandbox_network,
-                packages=self._packages.folder_for(self._sandbox),
+                packages=self._installer.packages_folder(),
                 session=run.id if settings.sandbox_keep_alive else None,
                 previous_answer=run.previous.result.answer if run.previous else None,
                 state=state or {},
@@ -101,6 +99,13 @@ class Runner:
         if self._run.settings.sandbox_keep_alive:
             self._sandbox.end_session(self._run.id)
 
+    def _tell(self, outcome: Outcome) -> None:
+        """Passes on what the file helpers noticed, once in a run."""
+        for text in (*outcome.notices, *(f"Not read in {one.path}: {one.what}." for one in outcome.unread)):
+            if text not in self._told:
+                self._told.add(text)
+                self._log.emit(Notice(text))
+
     def _limits(self) -> Limits:
         settings = self._run.settings
         return Limits(
@@ -110,27 +115,3 @@ class Runner:
             settings.program_disk_mb,
             settings.program_output_bytes,
         )
-
-    def _supply(self, trial: Trial, task: Task) -> bool:
-        """Add the package that a program missed, if the user agrees. Returns whether to run it again."""
-        if not (missing := _NO_MODULE.search(trial.outcome.error or "")):
-            return False
-        run, name = self._run, distribution_for(missing[1])
-        if name in {*self._supplied, *self._packages.names(), *sys.stdlib_module_names} or run.settings.dry_run:
-            return False
-        # A small model invents module names, and anyone can publish a package under such a name.
-        named = re.search(rf"(?<![\w/.-])(?:{missing[1]}|{name})(?![\w/-]|\.\w)", task.text, re.IGNORECASE)
-        unasked = "add_package" in run.settings.allow or not self.gate.can_decide("add_package")
-        if unasked and run.script is None and (task.proposed or not named):
-            return False
-        self._supplied.add(name)
-        if not self.gate.permit("add_package", f'add_package("{name}") from PyPI, for {missing[0]}'):
-            return False
-        try:
-            with self._budget.not_counting():
-                self._packages.add(name, self._sandbox)
-        except ToolError as error:
-            self._log.emit(Notice(f"{name} could not be added: {error}"))
-            return False
-        self._log.emit(Notice(f"Added {name} to the sandbox."))
-        return True

@@ -172,5 +172,5 @@ class _Turn:
         return self._wiring.storage.runs.get(self._run.id)
 
     def _is_running(self) -> bool:
-        """Trouble may come while a run that has ended is tidying up."""
+        """Returns False if the run has ended, as it has when an error comes while its files are being removed."""
         return self._current().result.status == "running"

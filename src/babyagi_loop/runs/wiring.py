@@ -16,7 +16,6 @@ from ..config import Configuration
 from ..memory.embedder import Embedder, open_embedder
 from ..models.protocol import Model
 from ..programs.runner import Review, Runner
-from ..sandbox.packages import Packages
 from ..settings import Settings
 from ..tools import built_in
 from ..tools.definition import Tool, tool
@@ -99,8 +98,7 @@ class Wiring:
 
         toolbox = Toolbox(own_tools, self.user_tools.load, built_in.switched_off(settings))
         gate = Gate(settings, log, budget, caller.ask, self.user_tools.hide_secrets)
-        packages = Packages(settings.state / "packages")
-        runner = Runner(run, log, budget, self.sandboxes.open(settings), toolbox, gate, packages, caller.review)
+        runner = Runner(run, log, budget, self.sandboxes.open(settings), toolbox, gate, caller.review)
         strong = model("strong") if "strong" in self.models.roles(settings) else None
         execution = ExecutionAgent(run, progress, log.emit, config, model("execution"), strong, memory, runner)
         return runner, execution, PropagationAgent(run, progress, log, config, model("propagation"), memory)

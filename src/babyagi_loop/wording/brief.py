@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from .. import wording
+from ..files.litter import is_litter
 from ..files.shape import Shape
 from ..files.survey import describe
 from ..workspace import View
@@ -174,14 +175,15 @@ def survey(view: View, path: str, required: bool = True) -> Input:
         shape = describe(source, path)
         return Input(path, shape.summary, (shape,), required=required)
     members = members_of(view, path)
-    by_suffix = {posixpath.splitext(member)[1].lower(): member for member in reversed(members)}
-    counts = Counter(posixpath.splitext(member)[1].lower() for member in members)
+    shown = [member for member in members if not any(map(is_litter, member.split("/")))]
+    by_suffix = {posixpath.splitext(member)[1].lower(): member for member in reversed(shown)}
+    counts = Counter(posixpath.splitext(member)[1].lower() for member in shown)
     samples = [by_suffix[suffix] for suffix, _ in counts.most_common(4)]
     shapes = [describe(source, sample) for sample in samples if (source := view.resolve(sample))]
     folder = "" if "*" in path or path == "." else f"{path}/"
     names = ", ".join(sample.removeprefix(folder) for sample in samples)
-    summary = f"folder with files like {names}" if members else "folder with no files"
-    if any("/" in member.removeprefix(folder) for member in members) and "*" not in path:
+    summary = f"folder with files like {names}" if shown else "folder with no files"
+    if any("/" in member.removeprefix(folder) for member in shown) and "*" not in path:
         summary += ", and subfolders"
     if structured := [(name, shape) for name, shape in zip(samples, shapes, strict=False) if shape.fields]:
         summary += f"; each {posixpath.splitext(structured[0][0])[1]} file: {structured[0][1].summary}"
@@ -225,7 +227,7 @@ class _Finder:
 
     def implied(self, task: str, outputs: Sequence[str]) -> list[str]:
         """The files that a task means without naming them: by a word of their name or a column, or all of a few."""
-        names = [name for name in self._view.list() if not name.startswith(".") and name not in outputs]
+        names = [name for name in self._view.list() if not (name[0] == "." or is_litter(name) or name in outputs)]
         if "://" in task or (len(task.split()) > 20 and not _ABOUT_FILES.search(task)):
             return []
         if by_name := [name for name in names if wording.names(task, posixpath.splitext(name)[0])]:
