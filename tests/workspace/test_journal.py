@@ -25,6 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 SETUP = f"""mkdir d; for f in log file d/x; do echo $f > $f; done; chmod 640 log; chmod 750 d
 touch -d @{LONG_AGO} log file d/x"""
+CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.utime", "os.link", "os.truncate", "sqlite3.connect")
 SWAPS = "echo more >> log; mv d/x moved; rmdir d; echo f > d; rm file; mkdir file; ln -s ../log file/link"
 
 
@@ -53,7 +54,7 @@ def killed(action, when):
     def hook(event, arguments):
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         makes = event == "os.mkdir" and not os.path.isdir(arguments[0])
-        if (writes or makes or event in ("os.rename", "os.remove", "os.rmdir", "os.utime")) and when(arguments):
+        if (writes or makes or event in CHANGES) and when(arguments):
             os.kill(os.getpid(), signal.SIGKILL)
 
     code = in_child(lambda: (sys.addaudithook(hook), action()))
@@ -67,7 +68,7 @@ def at_step(number):
 
 
 def on_placing(path):
-    return lambda arguments: str(arguments[1]) == str(path)
+    return lambda arguments: str(path) in map(str, arguments[1:2])
 
 
 @both_ways
@@ -214,22 +215,22 @@ def test_a_kill_at_any_step_leaves_all_or_nothing_and_a_retry_finishes(tmp_path,
 
 def test_recovery_keeps_an_edit_to_a_file_that_was_already_applied(tmp_path):
     site = Site(tmp_path, "echo 1 > a; echo 1 > b")
-    view = site.attempt("echo 2 >> a; echo 2 >> b")
+    view = site.attempt("echo 2 > a; echo 2 > b")
     assert killed(lambda: site.journal(view).apply(view), on_placing(site.root / "b"))
     site.user("echo mine >> a")
     recover(site.workspace)
-    assert {path: found[0] for path, found in tree(site.root).items()} == {"a": b"1\n2\nmine\n", "b": b"1\n2\n"}
+    assert {path: found[0] for path, found in tree(site.root).items()} == {"a": b"2\nmine\n", "b": b"2\n"}
     assert site.journal(view).applied
 
 
-@pytest.mark.parametrize("edit", ["echo mine >> log", "echo mine > moved", "rm .babyagi-*"])
+@pytest.mark.parametrize("edit", ["echo mine >> log", "echo mine > moved", "rm -r .babyagi-*"])
 def test_recovery_takes_everything_back_when_an_edit_is_in_its_way_even_if_killed_again(tmp_path, unsynced, edit):
     expected = tree(Site(tmp_path / "expected", f"{SETUP}; {edit} 2> /dev/null || true").root)
     for step in itertools.count(0, 2):
         site = Site(tmp_path / str(step), SETUP)
         view = site.attempt(SWAPS)
         journal = site.journal(view)
-        assert killed(functools.partial(journal.apply, view), on_placing(site.root / "log"))
+        assert killed(functools.partial(journal.apply, view), on_placing(site.root / "file"))
         site.user(edit)
         was_killed = killed(functools.partial(recover, site.workspace), at_step(step))
         recover(site.workspace)

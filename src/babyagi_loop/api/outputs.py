@@ -11,10 +11,9 @@ from typing import Literal
 
 from ..errors import UsageError
 from ..runs.settlement import journal_of
-from ..workspace import View, disk, review
+from ..workspace import View, disk, review, steps
 from ..workspace.disk import Node, is_folder
 from ..workspace.root import parent, shown
-from ..workspace.transaction import Step
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,8 @@ class _Sides:
     old: Node | None
     new: Node | None
     copies: list[Path] = field(default_factory=list)
+    elsewhere: list[str] = field(default_factory=list)
+    """The other end of a move."""
 
 
 class Outputs:
@@ -66,6 +67,9 @@ class Outputs:
         sides, texts = self._sides(path), []
         for node in (sides.old, sides.new):
             holder = self._holder(sides, node)
+            if not holder and node is sides.old and node and (longer := self._holder(sides, sides.new)):
+                # An append keeps no copy, since the old content is the start of the new.
+                holder = longer if disk.extends(longer, node) else None
             if (lines := review.text_lines(holder, node) if holder else None if node else []) is None:
                 return None
             texts.append(lines)
@@ -80,7 +84,7 @@ class Outputs:
         if node is None or node.type != "file":
             return None
         workspace = self._view.workspace
-        in_place = [workspace.real_root / sides.path] if workspace.status(sides.path) else []
+        in_place = [workspace.real_root / path for path in (sides.path, *sides.elsewhere) if workspace.status(path)]
         return next((path for path in (*sides.copies, *in_place) if _holds(path, node)), None)
 
     @cached_property
@@ -88,12 +92,21 @@ class Outputs:
         found: dict[str, _Sides] = {}
         for record in ("apply", "undo"):
             if (done := self._view.folder / record / "done.json").exists():
-                for number, step in enumerate(map(Step.load, disk.load(done)["steps"])):
+                taken, moves = steps.load(disk.load(done))
+                for number, step in enumerate(taken):
                     sides = found.setdefault(step.path, _Sides(step.path, step.old, step.new))
                     sides.copies.append(done.with_name("old") / str(number))
+                    if step.origin:
+                        sides.elsewhere.append(step.origin)
+                for move in moves:
+                    node = disk.Node("file", disk.identity(move.inode, move.size, move.mtime_ns), 0, move.size, 0, 0, 0)
+                    found.setdefault(move.origin, _Sides(move.origin, node, None, elsewhere=[move.path]))
+                    found.setdefault(move.path, _Sides(move.path, None, node, elsewhere=[move.origin]))
         if not found:
             layer = self._view.contents
-            found = {path: _Sides(path, e.before, e.after, [layer.content(path)]) for path, e in layer.entries.items()}
+            for path, entry in layer.entries.items():
+                copies, elsewhere = ([], [entry.origin]) if entry.origin else ([layer.content(path)], [])
+                found[path] = _Sides(path, entry.before, entry.after, copies, elsewhere)
         occupied = {parent(path) for path in found}
         return {
             shown(path): sides
@@ -105,9 +118,9 @@ class Outputs:
 def _holds(path: Path, node: Node) -> bool:
     with suppress(OSError):
         status = os.lstat(path)
-        if stat.S_ISREG(status.st_mode) and status.st_size == node.size:
+        if stat.S_ISREG(status.st_mode) and (status.st_size == node.size or disk.is_database(node)):
             # Hashing is for small files. A large one is known by its time, which applying and backing up keep.
-            if node.size > review.MAX_DIFF_BYTES and status.st_mtime_ns == node.mtime_ns:
+            if node.size > review.MAX_DIFF_BYTES and status.st_mtime_ns == node.mtime_ns and not disk.is_unread(node):
                 return True
-            return disk.digest(path, node.size) == node.content
+            return disk.describe(path, status, node).content == node.content
     return False

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..errors import SetupError
 from .channel import GUEST_CODE, SPARE_PROCESSES, START, StartError, converse
-from .guest import FONTS, MB, PACKAGES, WORKSPACE
+from .guest import FONTS, MB, PACKAGES
 from .host_python import cache_fonts, font_sources, python_arguments
 from .mount import Mount
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
@@ -109,16 +109,21 @@ class Bubblewrap:
 
     def _with_workspace(self, mount: Mount) -> list[str]:
         """The start of a bwrap command that has the workspace mounted."""
-        writable = str(mount.writable.resolve())
-        plain = [self._program, "--bind", writable, WORKSPACE]
-        if not (mount.lower and mount.scratch):
-            return plain
-        lower, scratch = str(mount.lower.resolve()), str(mount.scratch.resolve())
-        if "--overlay" in self._options:
-            return [self._program, "--overlay-src", lower, "--overlay", writable, scratch, WORKSPACE]
+        outer, inner = [], [self._program]
+        for inside, each in mount.places().items():
+            writable = str(each.writable.resolve())
+            if each.lower and each.scratch:
+                lower, scratch = str(each.lower.resolve()), str(each.scratch.resolve())
+                if "--overlay" in self._options:
+                    inner += ["--overlay-src", lower, "--overlay", writable, scratch, inside]
+                    continue
+                outer += ["/bin/sh", "-c", _MOUNT_OVERLAY, "sh", lower, writable, scratch]
+            inner += ["--bind", writable, inside]
+        if not outer:
+            return inner
         # Before 0.11 bwrap mounts no overlay. An outer one lends a namespace for that, and runs nothing of the job's.
-        outer = [self._program, "--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL", "--die-with-parent"]
-        return [*outer, "--dev-bind", "/", "/", "/bin/sh", "-c", _MOUNT_OVERLAY, "sh", lower, writable, scratch, *plain]
+        lend = [self._program, "--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL", "--die-with-parent"]
+        return [*lend, "--dev-bind", "/", "/", *outer, *inner]
 
     def _known_options(self) -> set[str]:
         file = self._folder / "options"

@@ -16,7 +16,7 @@ from docker.utils import kwargs_from_env
 from ..errors import SetupError
 from . import owner
 from .channel import ENVIRONMENT, GUEST_CODE, SPARE_PROCESSES, START, StartError, converse
-from .guest import PACKAGES, WORKSPACE
+from .guest import PACKAGES
 from .image import Unavailable, ensure_image
 from .mount import Mount
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
@@ -71,7 +71,7 @@ class Docker:
         api, limits = self._client.api, job.limits
         memory = f"{limits.memory_mb + _SUPERVISOR_MB}m"
         mounts = [DockerMount(inside, str(source), "bind", read_only=True) for inside, source in GUEST_CODE.items()]
-        mounts.append(_workspace(job.mount))
+        mounts += (_folder(inside, mount) for inside, mount in job.mount.places().items())
         if job.packages:
             mounts.append(DockerMount(PACKAGES, str(job.packages.resolve()), "bind", read_only=True))
         host_config = api.create_host_config(
@@ -169,10 +169,10 @@ def _blaming_docker() -> Iterator[None]:
         raise StartError(f"Docker could not start a container ({detail}). Check that the engine is running.") from error
 
 
-def _workspace(mount: Mount) -> DockerMount:
+def _folder(inside: str, mount: Mount) -> DockerMount:
     if not (mount.lower and mount.scratch):
-        return DockerMount(WORKSPACE, str(mount.writable.resolve()), "bind")
+        return DockerMount(inside, str(mount.writable.resolve()), "bind")
     layers = {"lowerdir": mount.lower, "upperdir": mount.writable, "workdir": mount.scratch}
     options = [name + "=" + re.sub(r"[\\,:]", r"\\\g<0>", str(path.resolve())) for name, path in layers.items()]
     driver = DriverConfig("local", {"type": "overlay", "device": "overlay", "o": ",".join([*options, "userxattr"])})
-    return DockerMount(WORKSPACE, None, "volume", no_copy=True, labels=owner.labels(), driver_config=driver)
+    return DockerMount(inside, None, "volume", no_copy=True, labels=owner.labels(), driver_config=driver)

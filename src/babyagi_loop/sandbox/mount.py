@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from .guest import WORKSPACE
+from .guest.stand_ins import ORIGINALS
+
 
 @dataclass(frozen=True)
 class Mount:
@@ -15,3 +18,9 @@ class Mount:
     writable: Path
     lower: Path | None = None
     scratch: Path | None = None
+    originals: "Mount | None" = None
+    """A second overlay on `lower`, which the stand-ins of moved files lead into. Without it a rename copies."""
+
+    def places(self) -> "dict[str, Mount]":
+        """Returns what to mount, by its path in the sandbox."""
+        return {WORKSPACE: self, ORIGINALS: self.originals} if self.originals else {WORKSPACE: self}

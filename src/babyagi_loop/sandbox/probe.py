@@ -69,12 +69,11 @@ def clear_scratch(mount: Mount) -> bool:
 
     False if it is another user's and not empty.
     """
-    if not mount.scratch:
-        return True
-    work = mount.scratch / "work"
-    with suppress(OSError):
-        work.chmod(0o700)
-        shutil.rmtree(work)
-    with suppress(OSError):
-        work.rmdir()
-    return not os.path.lexists(work)
+    folders = [each.scratch / "work" for each in mount.places().values() if each.scratch]
+    for work in folders:
+        with suppress(OSError):
+            work.chmod(0o700)
+            shutil.rmtree(work)
+        with suppress(OSError):
+            work.rmdir()
+    return not any(map(os.path.lexists, folders))

@@ -12,8 +12,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import SetupError
+from . import databases
 
 FORMAT = 1
+SMALL_BYTES = 1_000_000
+"""Up to this size a file is shown line by line, and kept for showing after its run was undone."""
+_UNREAD = "unread "
 Type = Literal["file", "folder", "link", "special"]
 _TYPES: dict[int, Type] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
@@ -22,29 +26,64 @@ _TYPES: dict[int, Type] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_
 class Node:
     type: Type
     content: str
-    """A file's SHA-256 or a link's target."""
+    """A file's SHA-256, a database's digest or a link's target. For a moved file it may be its `identity`."""
     mode: int
     size: int
     mtime_ns: int
     uid: int
     gid: int
+    inode: int = 0
 
 
 def type_of(status: os.stat_result) -> Type:
     return _TYPES.get(stat.S_IFMT(status.st_mode), "special")
 
 
-def describe(path: Path, status: os.stat_result) -> Node:
+def describe(path: Path, status: os.stat_result, like: Node | None = None) -> Node:
+    """With `like`, a file is described in the way that it was, so that the two compare and no more is read."""
     kind, content = type_of(status), ""
     if kind == "link":
         content = os.readlink(path)
     elif kind == "file":
+        if is_unread(like):
+            return identify(status)
         try:
-            content = digest(path, status.st_size)
+            plain = like is not None and like.type == "file" and not is_database(like)
+            content = databases.content(path) if not plain and databases.is_database(path) else ""
+            content = content or digest(path, status.st_size)
         except PermissionError:
             content = f"unreadable {status.st_size} {status.st_mtime_ns}"
+    return _node(kind, content, status)
+
+
+def identify(status: os.stat_result) -> Node:
+    """Describe a file without reading it. A rename keeps this identity, and a write changes it."""
+    return _node("file", identity(status.st_ino, status.st_size, status.st_mtime_ns), status)
+
+
+def identity(inode: int, size: int, mtime_ns: int) -> str:
+    return f"{_UNREAD}{inode} {size} {mtime_ns}"
+
+
+def _node(kind: Type, content: str, status: os.stat_result) -> Node:
     mode = stat.S_IMODE(status.st_mode)
-    return Node(kind, content, mode, status.st_size, status.st_mtime_ns, status.st_uid, status.st_gid)
+    return Node(kind, content, mode, status.st_size, status.st_mtime_ns, status.st_uid, status.st_gid, status.st_ino)
+
+
+def is_unread(node: Node | None) -> bool:
+    return node is not None and node.type == "file" and node.content.startswith(_UNREAD)
+
+
+def is_database(node: Node | None) -> bool:
+    return node is not None and node.type == "file" and node.content.startswith(databases.PREFIX)
+
+
+def extends(path: Path, node: Node) -> bool:
+    """Whether the file at `path` starts with all that `node` held."""
+    try:
+        return node.type == "file" and digest(path, node.size) == node.content
+    except OSError:
+        return False
 
 
 def digest(path: Path, size: int) -> str:
@@ -62,7 +101,11 @@ def same(a: Node | None, b: Node | None) -> bool:
     if a is None or b is None:
         return a is b
     bits = {"file": 0o777, "folder": 0o077}.get(a.type, 0)
-    return (a.type, a.content, a.mode & bits) == (b.type, b.content, b.mode & bits)
+    if (a.type, a.mode & bits) != (b.type, b.mode & bits):
+        return False
+    if a.content == b.content:
+        return True
+    return is_unread(a) != is_unread(b) and (a.inode, a.size, a.mtime_ns) == (b.inode, b.size, b.mtime_ns)
 
 
 def is_folder(node: Node | None) -> bool:
@@ -89,6 +132,21 @@ def place(source: Path, target: Path, kind: Type, mode: int, mtime_ns: int) -> N
     os.utime(target, ns=(mtime_ns, mtime_ns), follow_symlinks=False)
 
 
+def link(source: Path, target: Path) -> bool:
+    """Give a file a second name. Returns False where the file system cannot."""
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except OSError:
+        return False
+    return True
+
+
+def usage(folder: Path) -> int:
+    """Returns the bytes that the files below a folder take on the disk."""
+    paths = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)
+    return sum(os.lstat(path).st_blocks * 512 for path in paths)
+
+
 def flush(paths: Iterable[Path]) -> None:
     """Push files and folders to the disk. Doing so after all the writes lets the file system batch them."""
     for path in paths:
@@ -110,13 +168,13 @@ def remove(path: Path) -> None:
     pending = [path]
     while pending:
         folder = pending.pop()
-        for child in list(folder.iterdir()):
-            if type_of(child.lstat()) == "folder":
+        for child in list(os.scandir(folder)):
+            if child.is_dir(follow_symlinks=False):
                 # Hoisting keeps paths short: a program can nest folders deeper than a path can name.
-                child.chmod(0o700)
-                pending.append(child.rename(path / uuid.uuid4().hex))
+                os.chmod(child, 0o700)
+                pending.append(Path(child).rename(path / uuid.uuid4().hex))
             else:
-                child.unlink()
+                os.unlink(child.path)
         if folder != path:
             folder.rmdir()
     path.rmdir()

@@ -4,7 +4,7 @@ import itertools
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ..errors import SetupError
 from ..sandbox.mount import Mount
 from . import disk
 from .layer import Layer
+from .root import shown
 from .scan import TICK_NS, Excess, Touched, scan, signature
 
 MAX_BYTES = 2 * 10**9
@@ -90,6 +91,10 @@ class Mirror:
                 touched[path] = status
         return touched
 
+    def moves(self, touched: Touched) -> dict[str, str]:
+        """A copy has no stand-ins: its moves are found by content."""
+        return {}
+
     def inherited(self, touched: Touched) -> set[str]:
         """The written paths that the program found in place."""
         return touched.keys() & self._index.keys()
@@ -101,7 +106,7 @@ class Mirror:
 
 
 @contextmanager
-def open_mirror(layer: Layer) -> Iterator[Mirror]:
+def open_mirror(layer: Layer, mounted: Sequence[str] = ()) -> Iterator[Mirror]:
     """Take the first copy that is free, so that concurrent and nested attempts never share one or wait."""
     from filelock import FileLock, Timeout
 
@@ -116,9 +121,12 @@ def open_mirror(layer: Layer) -> Iterator[Mirror]:
         try:
             mirror = Mirror(layer, folder)
         except (Excess, OSError) as error:
+            why, cure = "This sandbox has no overlay", "use a sandbox with overlays"
+            if mounted:
+                why, cure = f"An overlay cannot show what is mounted on {shown(mounted[0])}", "unmount that"
             raise SetupError(
-                f"This sandbox has no overlay, so it needs a copy of the workspace {layer.workspace.root}, which "
-                f"failed: {error}. Pass a smaller folder with --workspace, or use a sandbox with overlays."
+                f"{why}, so a run needs a copy of the workspace {layer.workspace.root}, which failed: {error}. "
+                f"Pass a smaller folder with --workspace, or {cure}."
             ) from error
         try:
             yield mirror

@@ -1,6 +1,7 @@
 """What a layer would do to the workspace: as a list, as a diff, and whether it is allowed."""
 
 import difflib
+import io
 import itertools
 import os
 import posixpath
@@ -13,9 +14,9 @@ from typing import Literal
 from . import disk
 from .disk import Node, is_folder
 from .layer import Entry, Layer
-from .root import Workspace, ancestors, join, parent, shown
+from .root import Survey, Workspace, ancestors, join, parent, shown
 
-MAX_DIFF_BYTES = 1_000_000
+MAX_DIFF_BYTES = disk.SMALL_BYTES
 # Matching lines is quadratic at worst. Past this many, the region that differs is shown as replaced whole.
 _MAX_MATCHED_LINES = 2000
 
@@ -67,7 +68,7 @@ def summary(layer: Layer, since: Layer) -> list[Change]:
 
     A move onto a file that goes nowhere is listed too, after the rewrite of that file.
     """
-    origins = _origins(_pairs(layer, since))
+    origins = find_moves(_pairs(layer, since))
     left, listed = set(origins.values()), []
     for change in changes(layer, since):
         arrives = change.path in origins and change.kind != "deleted"
@@ -80,13 +81,17 @@ def summary(layer: Layer, since: Layer) -> list[Change]:
     return listed
 
 
-def _origins(pairs: Pairs) -> dict[str, str]:
+def find_moves(pairs: Pairs) -> dict[str, str]:
     """Returns, for each path that now holds a file which left another path, that other path."""
     files = {path: [node.content if node and node.type == "file" else None for node in pairs[path]] for path in pairs}
     arriving = {path: new for path, (old, new) in files.items() if new and new != old}
     earlier = {old for old, _ in files.values()}
     # A file that was edited in place has not left, even if a copy of it was made first.
-    leaving = {path: old for path, (old, new) in files.items() if old and new != old and (not new or new in earlier)}
+    leaving = {
+        path: old
+        for path, (old, new) in files.items()
+        if old and new != old and (not new or new in earlier or disk.is_unread(pairs[path][0]))
+    }
     origins = {}
     # Among files with equal contents, those of one name belong together.
     for name in (posixpath.basename, lambda _: ""):
@@ -103,47 +108,65 @@ def _origins(pairs: Pairs) -> dict[str, str]:
 def _grew(layer: Layer, path: str, old: Node, new: Node) -> bool:
     if not (old.type == new.type == "file" and old.size < new.size and old.mode & 0o777 == new.mode & 0o777):
         return False
-    found = layer.find(path)
-    return found is not None and found.type == "file" and disk.digest(found.source, old.size) == old.content
+    found = None if disk.is_unread(old) or disk.is_unread(new) or disk.is_database(old) else layer.find(path)
+    return found is not None and found.type == "file" and disk.extends(found.source, old)
+
+
+def is_append(layer: Layer, path: str) -> bool:
+    entry = layer.entries[path]
+    return bool(entry.before and entry.after and not entry.origin and _grew(layer, path, entry.before, entry.after))
 
 
 def refusal(layer: Layer) -> str | None:
     if layer.excess:
         return layer.excess
+    survey = layer.workspace.survey()
     for path, entry in layer.entries.items():
-        if reason := _forbidden(layer, path, entry):
+        if reason := _forbidden(layer, path, entry, survey):
             return f"{shown(path)} {reason}"
     for path, entry in layer.entries.items():
-        now = layer.workspace.node(path)
-        made_by_both = entry.before is None and is_folder(now) and is_folder(entry.after)
-        if entry.raced or not (made_by_both or disk.unedited(now, entry.before)):
+        if conflicts(layer, path, survey):
             return f"{shown(path)} was changed by someone else during the run"
-        if reason := obstacle(layer.workspace, path, layer.entries):
+        if reason := obstacle(survey, path, layer.entries):
             return reason
-        if is_folder(now) and not is_folder(entry.after) and (reason := leftover(layer.workspace, path, layer.entries)):
+        removes_folder = is_folder(entry.before) and not is_folder(entry.after)
+        if removes_folder and (reason := leftover(layer.workspace, path, layer.entries)):
             return reason
     return None
 
 
-def _forbidden(layer: Layer, path: str, entry: Entry) -> str | None:
-    if layer.workspace.protects(path):
+def conflicts(layer: Layer, path: str, survey: Survey) -> bool:
+    """Whether someone else has changed a path of the layer. Another writer's additions to a log are no conflict."""
+    entry = layer.entries[path]
+    if entry.raced:
+        return True
+    now = survey.node(path, entry.before)
+    if disk.unedited(now, entry.before) or (entry.before is None and is_folder(now) and is_folder(entry.after)):
+        return False
+    if not (entry.shared and entry.before and now and now.type == "file" and now.inode == entry.before.inode):
+        return True
+    return not (is_append(layer, path) and disk.extends(layer.workspace.real_root / path, entry.before))
+
+
+def _forbidden(layer: Layer, path: str, entry: Entry, survey: Survey) -> str | None:
+    if survey.protects(path):
         return "is protected"
-    if any(node and node.type == "special" for node in (entry.before, entry.after)):
+    if (entry.before and entry.before.type == "special") or (entry.after and entry.after.type == "special"):
         return "is a special file"
     if entry.after and entry.after.type == "link":
         target = layer.follow(path)
         if target is None:
             return "is a link that does not lead to a place inside the workspace"
-        if layer.workspace.protects(target):
+        if survey.protects(target):
             return "is a link to a protected path"
     return None
 
 
-def obstacle(workspace: Workspace, path: str, changing: Collection[str]) -> str | None:
+def obstacle(survey: Survey, path: str, changing: Collection[str]) -> str | None:
     """Why a path cannot be reached: a folder above it, which is not about to be made, is gone or is a link."""
     for folder in ["", *ancestors(path)]:
-        if folder not in changing and not workspace.has_folder(folder):
-            return f"{shown(folder or str(workspace.root))} is no longer a folder"
+        if folder not in changing and not survey.has_folder(folder):
+            return f"{shown(folder or str(survey.workspace.root))} is no longer a folder"
     return None
 
 
@@ -186,7 +209,7 @@ def _describe(layer: Layer, change: Change) -> Iterator[str]:
         yield f"{change.kind} {last.type} {name}" + (f" -> {shown(last.content)}" if last.type == "link" else "")
         return
     sizes = " -> ".join(f"{node.size:,}" for node in nodes)
-    old_is_there = old is None or disk.same(layer.workspace.node(change.path), old)
+    old_is_there = old is None or disk.same(layer.workspace.node(change.path, old), old)
     before = text_lines(layer.workspace.real_root / change.path, old) if old_is_there else None
     after = text_lines(layer.content(change.path), new)
     if before is None or after is None or before == after:
@@ -207,8 +230,8 @@ def text_lines(path: Path, node: Node | None) -> list[str] | None:
     if node.size > MAX_DIFF_BYTES:
         return None
     try:
-        with path.open(encoding="utf-8", newline="\n") as file:
-            lines = file.readlines()
+        with path.open("rb") as file:
+            lines = io.StringIO(file.read(node.size).decode(), newline="\n").readlines()
     except (OSError, UnicodeDecodeError):
         return None
     return None if any("\0" in line for line in lines) else lines

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .disk import Node, describe, type_of
+from .disk import Node, describe, identify, is_unread, type_of
 
 _TRUSTED_NAMES = {".babyagi", ".git", ".env", "pyvenv.cfg"}
 
@@ -24,7 +24,10 @@ def parent(path: str) -> str:
 
 def ancestors(path: str) -> list[str]:
     """The folders above a path, outermost first, without the top one."""
-    return [path[:index] for index, letter in enumerate(path) if letter == "/"]
+    folders, end = [], -1
+    while (end := path.find("/", end + 1)) >= 0:
+        folders.append(path[:end])
+    return folders
 
 
 def shown(path: str) -> str:
@@ -64,28 +67,69 @@ class Workspace:
     def hides(self, path: str) -> bool:
         return f"{path.casefold()}/".startswith(self._hidden_prefixes)
 
+    def survey(self) -> "Survey":
+        return Survey(self)
+
+    def protects(self, path: str) -> bool:
+        return self.survey().protects(path)
+
+    def status(self, path: str) -> os.stat_result | None:
+        return self.survey().status(path)
+
+    def has_folder(self, path: str) -> bool:
+        return self.survey().has_folder(path)
+
+    def node(self, path: str, like: Node | None = None) -> Node | None:
+        return self.survey().node(path, like)
+
+
+class Survey:
+    """One look at many paths of a workspace. It asks about each folder once, so it is not for keeping."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self._root = workspace, str(workspace.real_root)
+        self._folders: dict[str, bool] = {}
+        self._environments: dict[str, bool] = {}
+
     def protects(self, path: str) -> bool:
         """Whether the host might later execute or trust what is at this path."""
         names = path.casefold().split("/")
-        if self.hides(path) or not _TRUSTED_NAMES.isdisjoint(names):
+        if self.workspace.hides(path) or not _TRUSTED_NAMES.isdisjoint(names):
             return True
         # After `python -m venv .` the workspace is an environment itself, yet most of it is the user's data.
         folders = [*ancestors(path), path, *([""] if names[0] in ("bin", "lib", "lib64") else [])]
-        return any(os.path.lexists(self.real_root / folder / "pyvenv.cfg") for folder in folders)
+        return any(map(self._is_environment, folders))
+
+    def _is_environment(self, folder: str) -> bool:
+        if folder not in self._environments:
+            marker = f"{self._root}/{folder}/pyvenv.cfg"
+            self._environments[folder] = os.access(marker, os.F_OK, follow_symlinks=False)
+        return self._environments[folder]
 
     def status(self, path: str) -> os.stat_result | None:
-        """The path's lstat, or None unless it is reached through real folders alone."""
+        """Returns the path's lstat, or None unless it is reached through real folders alone."""
         try:
-            if all(type_of(os.lstat(f"{self.real_root}/{folder}")) == "folder" for folder in ancestors(path)):
-                return os.lstat(f"{self.real_root}/{path}")
+            if "/" not in path or all(map(self._is_folder, ancestors(path))):
+                return os.lstat(f"{self._root}/{path}")
         except (OSError, ValueError):
             pass
         return None
 
-    def has_folder(self, path: str) -> bool:
-        status = self.status(path)
-        return status is not None and type_of(status) == "folder"
+    def _is_folder(self, path: str) -> bool:
+        if path not in self._folders:
+            try:
+                self._folders[path] = type_of(os.lstat(f"{self._root}/{path}")) == "folder"
+            except (OSError, ValueError):
+                self._folders[path] = False
+        return self._folders[path]
 
-    def node(self, path: str) -> Node | None:
-        status = self.status(path)
-        return describe(self.real_root / path, status) if status else None
+    def has_folder(self, path: str) -> bool:
+        return all(map(self._is_folder, ancestors(path))) and self._is_folder(path)
+
+    def node(self, path: str, like: Node | None = None) -> Node | None:
+        """Returns what the path holds. Give the node that it will be compared with as `like`."""
+        if not (status := self.status(path)):
+            return None
+        if is_unread(like) and type_of(status) == "file":
+            return identify(status)
+        return describe(self.workspace.real_root / path, status, like)

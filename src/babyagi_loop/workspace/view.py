@@ -7,20 +7,20 @@ import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import SetupError
 from ..sandbox.mount import Mount
-from . import disk, review
+from . import disk, host, live, planning, review
 from .layer import Found, Layer
-from .mirror import open_mirror
-from .overlay import open_overlay
+from .mirror import Mirror, open_mirror
+from .overlay import Overlay, open_overlay
 from .review import Change
 from .root import Workspace
-from .scan import TICK_NS
+from .scan import TICK_NS, signature
 from .seal import seal
 
 
@@ -39,12 +39,20 @@ class View:
     def __init__(self, workspace: Workspace, folder: Path, layer: str | None = None) -> None:
         self.workspace, self.folder, self.layer = workspace, folder.absolute(), layer
         self._layers, self._stages = self.folder / "layers", workspace.own_state / "stages" / self.folder.name
+        # The layer as it was just written, which spares reading a long manifest back.
+        self._sealed: tuple[str | None, Layer] | None = None
 
     @cached_property
     def contents(self) -> Layer:
         if self.layer is None:
             return Layer(self.workspace, self._layers)
+        if self._sealed and self._sealed[0] == self._version():
+            return self._sealed[1]
         return Layer.load(self.workspace, self._layers / self.layer)
+
+    def _version(self) -> str | None:
+        manifest = self._layers / str(self.layer) / "manifest.json"
+        return signature(manifest.stat()) if manifest.exists() else None
 
     def _find(self, rel: str) -> Found | None:
         path = self.contents.follow(rel)
@@ -93,16 +101,26 @@ class View:
         if not self.workspace.has_folder(""):
             raise SetupError(f"The workspace {self.workspace.root} is not a folder. Create it, or pass --workspace.")
         started_ns = time.time_ns()
-        with open_overlay(self.contents, self._stages) if overlay else open_mirror(self.contents) as attempt:
+        mounted = host.mount_points(self.workspace) if overlay else []
+        with ExitStack() as stack:
+            base, lengths = stack.enter_context(live.freeze(self.contents, self._stages))
+            # An overlay shows nothing of what is mounted inside its lower folder, and may refuse to start.
+            attempt: Overlay | Mirror
+            if overlay and not mounted:
+                attempt = stack.enter_context(open_overlay(base, self._stages))
+            else:
+                attempt = stack.enter_context(open_mirror(base, mounted))
 
             def seal_attempt() -> View:
                 try:
-                    seal(self.contents, attempt, started_ns, self._layers / name)
+                    layer = seal(base, attempt, started_ns, lengths, self._layers / name)
                 except OSError as error:
                     raise SetupError(
                         f"Cannot store the run's changes in {self.folder}: {error}. Free space there, then resume."
                     ) from error
-                return View(self.workspace, self.folder, name)
+                view = View(self.workspace, self.folder, name)
+                view._sealed = view._version(), layer
+                return view
 
             # From here on, any write gets a later time than everything noted so far.
             time.sleep(TICK_NS / 1e9)
@@ -127,6 +145,15 @@ class View:
     def refusal(self) -> str | None:
         """Why applying this view would be refused now."""
         return review.refusal(self.contents)
+
+    def is_outdated(self) -> bool:
+        """Whether someone else has changed a file that this view changes, so that it no longer applies."""
+        survey = self.workspace.survey()
+        return any(review.conflicts(self.contents, path, survey) for path in self.contents.entries)
+
+    def in_use(self) -> builtins.list[str]:
+        """Returns the files that another process has open for writing, and that applying would take from under it."""
+        return planning.in_use(self.contents)
 
     def diff(self, limit_lines: int = 200) -> str:
         return review.diff(self.contents, limit_lines)

@@ -4,6 +4,7 @@ import os
 import time
 
 from . import MB, WORKSPACE
+from .stand_ins import ORIGINALS
 
 _SCRATCH = ("/tmp", "/dev/shm")
 _CAUSES = {
@@ -61,14 +62,15 @@ class Meter:
     def _changed_bytes(self, pids: list[str]) -> int:
         sizes = {}
         # An open file takes up space even after its name is removed.
-        for top in (WORKSPACE, *(f"/proc/{pid}/fd" for pid in pids)):
+        for top in (WORKSPACE, ORIGINALS, *(f"/proc/{pid}/fd" for pid in pids)):
+            named = top in (WORKSPACE, ORIGINALS)
             for folder, folders, files in os.walk(top):
                 for name in folders + files:
                     try:
-                        info = os.stat(os.path.join(folder, name), follow_symlinks=top != WORKSPACE)
+                        info = os.stat(os.path.join(folder, name), follow_symlinks=not named)
                     except OSError:
                         continue
-                    if info.st_ctime >= self._began and (top == WORKSPACE or not info.st_nlink):
+                    if info.st_ctime >= self._began and (named or not info.st_nlink):
                         sizes[info.st_dev, info.st_ino] = info.st_blocks * 512
         return sum(sizes.values())
 

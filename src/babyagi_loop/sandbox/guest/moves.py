@@ -1,9 +1,12 @@
-"""Makes renames work on an overlay."""
+"""Makes renames work on an overlay, and cost no copy there."""
 
 from __future__ import annotations
 
 import errno
 import os
+import sys
+
+from . import stand_ins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,10 +17,15 @@ _replace = os.replace
 
 def install() -> None:
     vars(os).update(rename=_rename, replace=_rename)
+    stand_ins.install()
 
 
 def _rename(src: Any, dst: Any, **folders: int | None) -> None:
     """An overlay refuses to rename a folder of its lower layer, and /tmp is another device: move by parts."""
+    if not any(folders.values()) and (link := stand_ins.link_for(src)) and stand_ins.locate(dst):
+        sys.audit("os.rename", src, dst, -1, -1)
+        if stand_ins.move(src, dst, link):
+            return
     try:
         _replace(src, dst, **folders)
     except OSError as error:
