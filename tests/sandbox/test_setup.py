@@ -155,7 +155,8 @@ def test_a_user_who_is_not_root_owns_what_is_made_and_is_held_to_the_limits(kind
         check = "/usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'"
         if subprocess.run(check, shell=True).returncode:
             pytest.skip("no system Python 3.11")
-        shutil.copytree(PACKAGE / "sandbox", public / "src" / PACKAGE.name / "sandbox")
+        for package in ("sandbox", "files"):
+            shutil.copytree(PACKAGE / package, public / "src" / PACKAGE.name / package)
         shutil.copy(PACKAGE / "errors.py", public / "src" / PACKAGE.name)
         how = {"python": [*not_root()[:4], "/usr/bin/python3"], "source": public / "src"}
     upper, lower, scratch = layers(public)
