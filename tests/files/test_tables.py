@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from babyagi_loop.files.tables import layout
+from babyagi_loop.files.tables import grid
 from babyagi_loop.files.tables.reading import TableError, read_table
 
 HEADER = "order,region,amount,day\n"
@@ -259,7 +259,7 @@ def test_json_records_are_found_in_a_list_under_a_key_or_on_lines(read):
         ("t.csv", 'a,b\nx,"1\ny,2\n', "row 2 opens a quote"),
         ("t.csv", "\n", "empty"),
         ("t.xlsx", "a,b\n", "not a readable workbook"),
-        ("t.xls", "a", "Save it as .xlsx"),
+        ("t.xls", b"\xd0\xcf\x11\xe0 cut off", "not a readable workbook"),
         ("t.json", '{"a": 1}', "not a list of records"),
         ("t.json", '{"a": [{"x": 1}], "b": [{"x": 2}]}', "several lists of records: a, b"),
         ("t.json", "[" * 5000, "nested too deeply"),
@@ -273,7 +273,7 @@ def test_a_file_that_cannot_be_read_names_itself_and_the_cause(read, name, conte
 
 
 def test_a_table_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(layout, "MAX_CELLS", 5)
+    monkeypatch.setattr(grid, "MAX_CELLS", 5)
     with pytest.raises(TableError, match="over the limit"):
         read(HEADER + ROWS)
 

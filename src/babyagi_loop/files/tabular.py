@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,8 +11,11 @@ from .encoding import decode
 from .shape import ANY, MAX_CATEGORIES, MAX_SUMMARY, Shape, bounded, clip, listing, sign
 from .tables.cells import is_code
 from .tables.columns import Column, read_columns
-from .tables.layout import Grid, find_table
-from .tables.sources import WORKBOOK_SUFFIXES, as_cell, delimited_rows, open_workbook, sheet_rows
+from .tables.delimited import delimited_rows
+from .tables.grid import Grid
+from .tables.layout import choose, find_tables, largest_table, main_table
+from .tables.sources import is_delimited, is_workbook, read_source
+from .tables.workbooks import as_cell, open_workbook
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_BYTES = 256_000
@@ -27,22 +31,47 @@ Tables = Mapping[str, Sequence[Column]]
 
 def describe_table(path: Path, suffix: str) -> Shape:
     """The shape of a workbook, or of delimited text if `suffix` is not a workbook's. Raises if it is unreadable."""
-    if suffix in WORKBOOK_SUFFIXES:
-        return workbook_shape(path)
+    if is_workbook(path, suffix):
+        return _workbook_shape(path)
+    if not is_delimited(path, suffix):
+        return tables_shape(read_source(path, suffix).grids, whole=True)
     with path.open("rb") as file:
         data = file.read(_SAMPLE_BYTES + 1)
     whole = len(data) <= _SAMPLE_BYTES
-    grid = find_table(*delimited_rows(decode(data, whole).text, whole), whole)
-    return table_shape(grid, whole) if grid.names else Shape("empty", "empty file", complete=whole)
+    grids = find_tables(*delimited_rows(decode(data, whole).text, whole), whole)
+    return tables_shape(grids, whole) if grids else Shape("empty", "empty file", complete=whole)
 
 
-def table_shape(grid: Grid, whole: bool) -> Shape:
-    columns = read_columns(grid)
+def tables_shape(grids: Sequence[Grid], whole: bool) -> Shape:
+    """The shape of the table that `read_table` gives, with the argument that gives each of the others."""
+    place = main_table(grids)
+    shape = table_shape(largest_table(grids) if place is None else choose(grids, place), whole, _others(grids))
+    names = (name for grid in grids for name in grid.names)
+    return replace(shape, fields=tuple(dict.fromkeys([*shape.fields, *names])))
+
+
+def _others(grids: Sequence[Grid]) -> str:
+    if len(grids) < 2:
+        return ""
+    place = main_table(grids)
+    options = [f"table={n} ({listing(grid.names, 50)})" for n, grid in enumerate(grids) if n != place]
+    opening = "several tables, so read_table needs one of" if place is None else "read_table also has"
+    return f"; {opening} {listing(options, 170)}"
+
+
+def _unsure(grid: Grid) -> str:
+    rows = [f'; row "{clip(row.text, 40)}" may be a total: ' for row in grid.unsure[-1:]]
+    return rows[0] + "read_table needs totals=True if it is, else totals=False" if rows else ""
+
+
+def table_shape(grid: Grid, whole: bool, remark: str = "") -> Shape:
+    columns = read_columns(replace(grid, unsure=()))
     habits = [_SEPARATORS[grid.separator]] if grid.separator in _SEPARATORS else []
     habits += ["decimal commas"] * any(column.flipped and column.kind == "float" for column in columns)
     habits += grid.quirks
     tail = f"; saved with {' and '.join(filter(None, [', '.join(habits[:-1]), habits[-1]]))}" if habits else ""
     tail += "" if any(column.cells for column in columns) else "; no rows"
+    tail += _unsure(grid) + remark
     room = MAX_SUMMARY - len(tail) - 40
     drafts = [[_phrase(column, detail, whole) for column in columns] for detail in _DETAILS]
     phrases = next((draft for draft in drafts if len(", ".join(draft)) <= room), drafts[-1])
@@ -50,14 +79,18 @@ def table_shape(grid: Grid, whole: bool) -> Shape:
     return _shape("table", summary, {"": columns}, _types(columns), whole)
 
 
-def workbook_shape(path: Path) -> Shape:
-    tables, whole = {}, True
+def _workbook_shape(path: Path) -> Shape:
+    tables, whole, remarks = {}, True, ""
     with open_workbook(path, limit=200_000_000) as book:
-        for sheet in [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"][:_MAX_TABLES]:
-            rows = sheet_rows(path, sheet, _SAMPLE_ROWS)
+        for name in book.visible[:_MAX_TABLES]:
+            rows = book.rows(name, _SAMPLE_ROWS)
             whole &= len(rows) < _SAMPLE_ROWS
-            tables[sheet.title] = read_columns(find_table(rows, whole=len(rows) < _SAMPLE_ROWS))
-    summary = _several("workbook with ", 'sheet "{}": {}', "; ", tables, whole)
+            grids = find_tables(rows, whole=len(rows) < _SAMPLE_ROWS)
+            grid = largest_table(grids)
+            tables[name] = read_columns(replace(grid, unsure=()))
+            if (remark := _unsure(grid) + _others(grids)) and len(remarks) < 100:
+                remarks += f'; in "{clip(name, 30)}", {remark[2:]}'
+    summary = _several("workbook with ", 'sheet "{}": {}', "; ", tables, whole, remarks)
     return _shape("workbook", summary, tables, {name: _types(columns) for name, columns in tables.items()}, whole)
 
 
@@ -80,8 +113,8 @@ def _stored(name: str, values: Sequence[object]) -> Column:
     return Column(name, kind, cells, {cell: cell for cell in cells if cell})
 
 
-def _several(opening: str, form: str, separator: str, tables: Tables, whole: bool) -> str:
-    room = MAX_SUMMARY - len(opening) - 20
+def _several(opening: str, form: str, separator: str, tables: Tables, whole: bool, tail: str = "") -> str:
+    room = MAX_SUMMARY - len(opening) - len(tail) - 20
     for detail in _DETAILS:
         share = MAX_SUMMARY if detail else max(80, room // max(len(tables), 1) - 30)
         parts = [
@@ -90,7 +123,7 @@ def _several(opening: str, form: str, separator: str, tables: Tables, whole: boo
         ]
         if len(separator.join(parts)) <= room:
             break
-    return opening + listing(parts, room, separator)
+    return opening + listing(parts, room, separator) + tail
 
 
 def _is_id(column: Column) -> bool:

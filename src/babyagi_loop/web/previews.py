@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 
 from ..api.outputs import Outputs
 from ..errors import UsageError
-from ..files.tables.sources import WORKBOOKS
+from ..files.tables.sources import WORKBOOK_SUFFIXES
 from . import tables
 from .helper_process import HelperProcess
 
@@ -33,8 +33,8 @@ def preview(outputs: Outputs, path: str, helper: HelperProcess) -> dict[str, Any
     try:
         if content and suffix in (".csv", ".tsv", ".tab", ".psv"):
             found = tables.delimited(content)
-        elif content and suffix in WORKBOOKS:
-            found = helper.call(tables.workbook, content)
+        elif content and suffix in WORKBOOK_SUFFIXES:
+            found = helper.call(tables.workbook, content, suffix)
     except UsageError as error:
         note = f"It cannot be shown as a table: {error}"
     if not content and output.type == "file" and output.change != "deleted":

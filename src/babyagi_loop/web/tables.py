@@ -5,26 +5,33 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from ..files.formats import read_text
-from ..files.tables.sources import NOT_UTF8, delimited_rows, open_workbook, sheet_rows
+from ..files.encoding import decode
+from ..files.tables.delimited import delimited_rows
+from ..files.tables.sources import all_rows, is_workbook
+from ..files.tables.workbooks import open_workbook
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL, MAX_SHEETS = 100, 40, 200, 5
+_SAMPLE_BYTES = 256_000
 
 
 def delimited(path: Path) -> list[dict[str, Any]]:
+    with path.open("rb") as file:
+        data = file.read(_SAMPLE_BYTES + 1)
+    whole = len(data) <= _SAMPLE_BYTES
     try:
-        text, whole = read_text(path, 256_000)
-        return [_table("", delimited_rows(text, whole)[0], whole)]
+        return [_table("", delimited_rows(decode(data, whole).text, whole)[0], whole)]
     except ValueError as error:
-        raise UsageError(NOT_UTF8 if isinstance(error, UnicodeDecodeError) else str(error)) from None
+        raise UsageError("not text in a common encoding." if isinstance(error, UnicodeError) else str(error)) from None
 
 
-def workbook(path: Path) -> list[dict[str, Any]]:
+def workbook(path: Path, suffix: str = ".xlsx") -> list[dict[str, Any]]:
     try:
-        with open_workbook(path, limit=200_000_000) as book:
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"][:MAX_SHEETS]
-            heads = {sheet.title: sheet_rows(path, sheet, MAX_ROWS + 2) for sheet in sheets}
-    except Exception as error:  # openpyxl has many errors for a damaged file.
+        if is_workbook(path, suffix):
+            with open_workbook(path, limit=200_000_000) as book:
+                heads = {name: book.rows(name, MAX_ROWS + 2, merge=False) for name in book.visible[:MAX_SHEETS]}
+        else:
+            heads = all_rows(path, suffix, limit=MAX_ROWS + 2)
+    except Exception as error:  # The libraries have many errors for a damaged file.
         raise UsageError(str(error) or type(error).__name__) from None
     return [_table(name, rows, len(rows) < MAX_ROWS + 2) for name, rows in heads.items()]
 

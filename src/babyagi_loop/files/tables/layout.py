@@ -1,293 +1,256 @@
-"""Finds the table among a file's rows: its header, and which rows are titles, totals or notes."""
+"""Finds the tables among a file's rows, and picks the one that is meant."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from itertools import pairwise
-from operator import itemgetter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
+from operator import attrgetter, itemgetter
 
-from .cells import Formula, kind_of, read_number
-
-Row = tuple[str, ...]
-
-MAX_CELLS = 30_000_000
-_SAMPLE_ROWS = 200
-_MAX_TITLE_ROWS = 50
-_MAX_FOOTER_ROWS = 20
-_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|(?:sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
-_TOTAL_OF = re.compile(r"(?:grand |sub-?)?totals?\b.*|.* (?:sub)?total:?", re.IGNORECASE)
-_NOTE = re.compile(
-    r"(?:# |\*+ ?\w|©|(?:sources?|notes?) ?:|(?:generated|exported|printed|created)(?::| on | by | at | from )"
-    r"|end of (?:report|file|data)|\(?\d+ (?:rows?|records?)\b|page \d+ of)",
-    re.IGNORECASE,
+from .cells import kind_of
+from .grid import Grid, Reason, Row, SetAside, TableError, check_size
+from .headers import (
+    SAMPLE_ROWS,
+    cell_at,
+    filled,
+    find_header,
+    header_names,
+    is_lone,
+    is_units,
+    table_starts,
+    typed_only,
+    usual_kinds,
 )
-_RULE = re.compile(r":?[-=]{3,}:?|```\w*")
-_UNIT = re.compile(r"[(\[]\D+[)\]]|[$€£¥%]|°[CF]|[kcm]?[mgl]|m?s|min|h|k?Wh?|pcs|USD|EUR|GBP")
+from .records import judge
+
+__all__ = [
+    "Grid",
+    "Reason",
+    "Row",
+    "SetAside",
+    "TableError",
+    "choose",
+    "find_table",
+    "find_tables",
+    "largest_table",
+    "main_table",
+]
+
+MAX_TABLES = 200
+_RULE = re.compile(r":?[-=_]{3,}:?|```\w*")
 
 
-class TableError(ValueError):
-    """The file cannot be read as a table. The message names the cause and the cure."""
+@dataclass
+class _Block:
+    """The rows of one table, before its records are told from its totals."""
+
+    header: Row
+    header_rows: tuple[int, ...]
+    body: list[int]
+    aside: dict[int, Reason] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> list[int]:
+        return sorted([*self.aside, *self.header_rows, *self.body])
 
 
-class Reason(StrEnum):
-    """Why a row is not a record."""
-
-    TITLE = "title"
-    UNITS = "units"
-    REPEATED_HEADER = "repeated header"
-    SECTION = "section"
-    TOTAL = "total"
-    BALANCE = "balance"
-    NOTE = "note"
-    OTHER_TABLE = "other table"
-
-
-@dataclass(frozen=True)
-class SetAside:
-    row: int
-    reason: Reason
-    cells: Row
-
-
-@dataclass(frozen=True)
-class Grid:
-    names: Sequence[str]
-    columns: Sequence[Sequence[str]]
-    separator: str = ""
-    quirks: tuple[str, ...] = ()
-    """What was set aside, in words: "a title row"."""
-    rows: Sequence[int] = ()
-    positions: Sequence[int] = ()
-    header_rows: tuple[int, ...] = ()
-    set_aside: tuple[SetAside, ...] = ()
-    sheet: str | None = None
+def find_tables(rows: Sequence[Row], separator: str = "", whole: bool = True, totals: bool | None = None) -> list[Grid]:
+    """The tables of different shapes, in order. Cells come stripped. `whole` is false if the file has more rows."""
+    parts = [_stacked(part, separator, whole, totals) for part in _side_by_side(rows)]
+    if len(parts) > 1 and all(parts) and all(_are_apart(a[0], b[0]) for a, b in pairwise(parts)):
+        return [replace(grid, lines=rows) for part in parts for grid in part]
+    return _stacked(rows, separator, whole, totals)
 
 
 def find_table(rows: Sequence[Row], separator: str = "", whole: bool = True) -> Grid:
-    """Cells come stripped. `whole` is false when these are only the first rows, which have no footer."""
-    numbers = [number for number, row in enumerate(rows) if any(row) and not (row[0][:1] in "-=:`" and _is_rule(row))]
+    return largest_table(find_tables(rows, separator, whole))
+
+
+def largest_table(grids: Sequence[Grid]) -> Grid:
+    """The largest of the tables, or one with no columns if there is none."""
+    return choose(grids, max(range(len(grids)), key=lambda n: _rank(grids[n]))) if grids else Grid([], [])
+
+
+def _rank(grid: Grid) -> tuple[bool, int]:
+    return len(grid.rows) > 1 and len(grid.names) > 1, (len(grid.rows) + 1) * len(grid.names) ** 2
+
+
+def main_table(grids: Sequence[Grid]) -> int | None:
+    """The place of the table that is plainly the file's main one, if one is."""
+    place = max(range(len(grids)), key=lambda n: _rank(grids[n]))
+    (is_table, size), names = _rank(grids[place]), set(grids[place].names)
+    for other in (*grids[:place], *grids[place + 1 :]):
+        alike = other.has_names and 3 * len(names & set(other.names)) >= 2 * len(names | set(other.names))
+        if other.rows and (alike or (_rank(other)[0] == is_table and 2 * _rank(other)[1] > size)):
+            return None
+    return place
+
+
+def choose(grids: Sequence[Grid], wanted: int | None) -> Grid:
+    """The table at the place `wanted`, or else the main one."""
+    place = main_table(grids) if wanted is None else wanted
+    if not isinstance(place, int) or not -len(grids) <= place < len(grids):
+        cause = f"it holds {len(grids)} different tables" if place is None else f"there is no table {wanted!r}"
+        options = "; ".join(f"table={n} has {', '.join(grid.names)[:100]}" for n, grid in enumerate(grids[:12]))
+        raise TableError(f"{cause}. Say which, as in read_table(path, table=0): {options}.")
+    grid = grids[place]
+    if grid.fault:
+        raise TableError(grid.fault)
+    others = set().union(*(_every_row(other) for other in grids if other is not grid and other.lines is grid.lines))
+    if not others:
+        return grid
+    aside = [SetAside(number, Reason.OTHER_TABLE, grid.lines[number]) for number in others - _every_row(grid)]
+    return replace(grid, set_aside=tuple(sorted([*grid.set_aside, *aside], key=attrgetter("row"))))
+
+
+def _every_row(grid: Grid) -> set[int]:
+    return {*grid.rows, *grid.header_rows, *(each.row for each in grid.set_aside)}
+
+
+def _side_by_side(rows: Sequence[Row]) -> list[list[Row]]:
+    """The rows once for each run of columns that empty ones enclose, or nothing if there are not two such runs."""
+    used = sorted({index for row in rows[:SAMPLE_ROWS] if not is_lone(row) for index in filled(row)})
+    runs = [[index for _, index in run] for _, run in groupby(enumerate(used), lambda pair: pair[1] - pair[0])]
+    if not 1 < len(runs) <= 10 or any(len(run) < 2 for run in runs) or len(rows) > 100_000:
+        return []
+    cuts = [0, *(run[0] for run in runs[1:]), max(map(len, rows))]
+    return [[("",) * start + row[start:stop] for row in rows] for start, stop in pairwise(cuts)]
+
+
+def _are_apart(left: Grid, right: Grid) -> bool:
+    """Whether these are two tables, and not one with an empty column for spacing."""
+    if not (left.header_rows and right.header_rows and left.rows and right.rows):
+        return False
+    shorter = min(left.rows, right.rows, key=len)
+    uneven = left.rows[-1] != right.rows[-1] and shorter[-1] - shorter[0] == len(shorter) - 1
+    labelled = kind_of(right.columns[0][0]) in ("text", "date")
+    return left.names == right.names or left.header_rows[-1] != right.header_rows[-1] or (uneven and labelled)
+
+
+def _stacked(rows: Sequence[Row], separator: str, whole: bool, totals: bool | None) -> list[Grid]:
+    numbers = [n for n, row in enumerate(rows) if any(row) and not (row[0][:1] in "-=_:`" and _is_rule(row))]
     if not numbers:
-        return Grid([], [], separator)
-    start, has_header = _find_header(rows, numbers[:_SAMPLE_ROWS])
-    header = rows[numbers[start]] if has_header else ()
-    header_rows = (numbers[start],) * has_header
-    filled, first = numbers, numbers[start]
-    quirks = ["a title row"] * (start > 0) + ["no header"] * (not has_header)
-    numbers = numbers[start + has_header :]
-    sample = [rows[number] for number in numbers[:_SAMPLE_ROWS]]
-    kinds = _usual_kinds([row for row in sample if row != header])
-    if len(header) > 1 or any(kind != "text" for kind in kinds.values()):
-        numbers = [number for number in numbers if rows[number] != header]
-    count = len(numbers)
-    if header and len(kinds) > 1 and numbers and _is_units(rows[numbers[0]], kinds):
-        del numbers[0]
-    if len(kinds) > 1:
-        if whole:
-            _drop_footer(rows, numbers, kinds)
-        width = max(kinds) + 1
-        numbers = [n for n in numbers if (len(rows[n]) >= width and all(rows[n])) or not _is_aside(rows[n], kinds)]
-    quirks += ["a total or note row"] * (len(numbers) < count)
-    body = [rows[number] for number in numbers]
-    if separator and header and max(map(len, body), default=0) > len(header):
-        _check_widths(rows, numbers, len(header), separator)
-    names, columns, positions = _by_column(header, body)
-    set_aside = tuple(
-        SetAside(n, Reason.TITLE if n < first else _reason(rows[n], header), rows[n])
-        for n in sorted(set(filled).difference(numbers, header_rows))
-    )
-    return Grid(names, columns, separator, tuple(quirks), numbers, positions, header_rows, set_aside)
-
-
-def _reason(row: Row, header: Row) -> Reason:
-    return Reason.REPEATED_HEADER if row == header else Reason.TOTAL if any(map(read_number, row)) else Reason.NOTE
+        return []
+    cuts = [*table_starts(rows, numbers), len(numbers)]
+    blocks = [_block(rows, numbers[start:stop]) for start, stop in pairwise(cuts)]
+    tables: dict[object, _Block] = {}
+    titles: list[int] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        if following and _is_preamble(rows, block, following):
+            titles += block.rows
+            continue
+        block.aside |= dict.fromkeys(titles, Reason.TITLE)
+        titles = []
+        first = tables.setdefault(_folded(block.header) or object(), block)
+        if first is not block:
+            first.aside |= dict.fromkeys(block.aside, Reason.SECTION)
+            first.aside |= dict.fromkeys(block.header_rows, Reason.REPEATED_HEADER)
+            first.body += block.body
+    if len(tables) > MAX_TABLES:
+        raise TableError(f"it holds over {MAX_TABLES} different tables. Split it.")
+    return [
+        _grid(rows, block, separator, whole or block.body[-1:] != numbers[-1:], totals) for block in tables.values()
+    ]
 
 
 def _is_rule(row: Row) -> bool:
     return all(_RULE.fullmatch(cell) for cell in row if cell)
 
 
-def _is_units(row: Row, kinds: dict[int, str]) -> bool:
-    return all(
-        kind_of(cell) == "missing" or (kinds.get(index, "text") != "text" and _UNIT.fullmatch(cell))
-        for index, cell in enumerate(row)
-    ) and any(kind != "text" for kind in kinds.values())
+def _folded(header: Row) -> tuple[tuple[int, str], ...]:
+    return tuple((index, " ".join(header[index].casefold().lstrip("\ufeff").split())) for index in filled(header))
 
 
-def _filled(row: Row) -> list[int]:
-    return [index for index, cell in enumerate(row) if cell]
+def _block(rows: Sequence[Row], numbers: Sequence[int]) -> _Block:
+    start, places = find_header(rows, numbers)
+    header_rows = tuple(numbers[place] for place in places)
+    lines = [rows[number] for number in header_rows]
+    aside = dict.fromkeys(numbers[: places[0] if places else start], Reason.TITLE)
+    body = list(numbers[start:])
+    typed = typed_only(usual_kinds([rows[n] for n in body[:SAMPLE_ROWS] if rows[n] not in lines]))
+    if lines and (typed or len(lines[-1]) > 1):
+        # Files that were joined end to end repeat the header, each with the byte order mark that it began with.
+        lines += [("\ufeff" + line[0], *line[1:]) for line in lines]
+        aside |= {number: Reason.REPEATED_HEADER for number in body if rows[number] in lines}
+    if lines and body and len(lines[-1]) > 1 and is_units(rows[body[0]], typed):
+        aside[body[0]] = Reason.UNITS
+    header = header_names(lines[: len(header_rows)])
+    return _Block(header, header_rows, [number for number in body if number not in aside], aside)
 
 
-def _usual_kinds(rows: Sequence[Row]) -> dict[int, str]:
-    """The commonest kind of cell in each column that at least half of the rows fill."""
-    wide = [row for row in rows if len(_filled(row)) > 1 and not row[0].startswith("# ")] or rows
-    tallies: dict[int, Counter[str]] = {}
-    for row in wide:
-        for index in _filled(row):
-            tallies.setdefault(index, Counter())[kind_of(row[index])] += 1
-    return {
-        index: max(("number", "date", "bool", "text"), key=tally.__getitem__)
-        for index, tally in sorted(tallies.items())
-        if 2 * tally.total() >= len(wide) and tally.total() > tally["missing"]
-    }
-
-
-def _find_header(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[int, bool]:
-    """Where in `numbers` the table starts, and whether that row is a header."""
-    head = [rows[number] for number in numbers]
-    kinds = _usual_kinds(head)
-    typed = {index: kind for index, kind in kinds.items() if kind != "text"}
-    full = [
-        position
-        for position, row in enumerate(head[:_MAX_TITLE_ROWS])
-        if kinds.keys() <= set(_filled(row)) and not _is_remark(row, len(kinds))
-    ]
-    if not full:
-        return 0, True
-    start = full[0]
-    for position in full[1:4]:
-        row, before = head[position], head[start:position]
-        if not typed or row == before[0] or _is_units(row, kinds) or any(kind_of(row[i]) != "text" for i in typed):
-            continue
-        # Lines such as "Year,2026" fill a narrow table's columns too; a gap parts them from the header.
-        gaps = [b > a + 1 for a, b in pairwise(numbers[position - 1 : position + 2])]
-        narrow = all(len(_filled(each)) <= 2 for each in before) and (len(before) < 2 or _is_data(before[0], typed))
-        # A row of group names above the names. Where records have no text, a second row of text is no record.
-        grouped = len(before) == 1 and len(typed) > 1 and (typed == kinds or _repeats(before[0])) and not _repeats(row)
-        if (narrow and gaps == [True, False]) or (grouped and not _is_data(before[0], typed)):
-            return position, True
-    is_data = _is_data(head[start], typed) and not _is_series(head[start], head[start + 1 :], typed)
-    # A header with a blank name is not full, so it lies above the first full row.
-    partial = [
-        position
-        for position, row in enumerate(head[:start])
-        if len(_filled(row)) > 1 or _filled(row) == list(kinds)[1:]
-        if not _is_remark(row, len(kinds)) and not _is_data(row, typed)
-        if is_data or (not typed and position == start - 1 and _filled(row)[-1] >= max(kinds, default=0))
-    ]
-    if partial:
-        return max(partial, key=lambda position: len(_filled(head[position]))), True
-    while is_data and start and _is_data(head[start - 1], typed):
-        start -= 1
-    return start, not is_data
-
-
-def _repeats(row: Row) -> bool:
-    return len(set(row) - {""}) < len(_filled(row))
-
-
-def _is_remark(row: Row, width: int) -> bool:
-    cells = [cell for cell in row if cell]
-    if cells[0].startswith(("# ", "//")) and not (len(cells) == width > 1 and cells[0].startswith("# of ")):
-        return len(cells) != width or width == 1 or len(cells[0].split()) > 2
-    return len(cells) == 2 and cells[0].endswith(":") and not cells[1].endswith(":")
-
-
-def _is_data(row: Row, typed: dict[int, str]) -> bool:
-    found = [(kind_of(row[index]), kind) for index, kind in typed.items() if index < len(row) and row[index]]
-    return any(seen == kind for seen, kind in found) and all(seen in (kind, "missing") for seen, kind in found)
-
-
-def _is_series(row: Row, below: Sequence[Row], typed: dict[int, str]) -> bool:
-    """Whether the row's numbers are headings: years over columns that hold none, or 1, 2, 3."""
-    cells = [row[index] for index in typed]
-    if not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
+def _is_preamble(rows: Sequence[Row], block: _Block, following: _Block) -> bool:
+    """Whether these rows are facts about the table that follows, such as "Account,123", and no table themselves."""
+    lines = [rows[number] for number in block.rows if not is_lone(rows[number])]
+    if len(lines) > 30 or (block.header and _folded(block.header) == _folded(following.header)):
         return False
-    values = [int(cell) for cell in cells]
-    if len(values) > 2 and values[0] < 2 and all(b == a + 1 for a, b in pairwise(values)):
+    if len(lines) <= (1 if block.header else 2) or 2 * sum(row[filled(row)[0]].endswith(":") for row in lines) > len(
+        lines
+    ):
         return True
-    under = [other[index] for other in below for index in typed if index < len(other)]
-    years = sum(len(cell) == 4 and "1900" <= cell <= "2100" for cell in under)
-    return all(1900 <= value <= 2100 for value in values) and 2 * years <= len(under)
+    narrow = 2 * sum(len(filled(row)) == 2 for row in lines) > len(lines)
+    values = {kind_of(row[filled(row)[1]]) for row in lines[bool(block.header) :]} - {"missing"}
+    is_wider = len(filled(following.header)) > 2
+    return narrow and is_wider and (len(values) > 1 or len(lines) < 3 or not block.header)
 
 
-def _is_aside(row: Row, kinds: dict[int, str]) -> bool:
-    """Whether this is a comment line, or a total: a label, numbers, and a gap where records have text."""
-    cells = [cell for cell in row if cell]
-    if len(cells) == 1:
-        return row[0].startswith("# ")
-    if not _TOTAL_OF.fullmatch(cells[0]) and not _TOTAL.fullmatch(cells[0]):
-        return False
-    gap = any(kind != "number" and (index >= len(row) or not row[index]) for index, kind in kinds.items())
-    misplaced = kinds.get(row.index(cells[0]), "text") != "text"
-    figures = all(read_number(cell) or isinstance(cell, Formula) for cell in cells[1:])
-    return figures and (misplaced or (gap and bool(_TOTAL.fullmatch(cells[0]))))
+def _grid(rows: Sequence[Row], block: _Block, separator: str, whole: bool, totals: bool | None) -> Grid:
+    titles = [rows[number] for number, reason in block.aside.items() if reason == Reason.TITLE]
+    verdicts = judge([rows[number] for number in block.body], block.body, titles, whole)
+    aside, unsure = dict(block.aside), []
+    for place, verdict in sorted(verdicts.items()):
+        number = block.body[place]
+        if totals is False and (verdict.reason in (Reason.TOTAL, Reason.BALANCE) or not verdict.sure):
+            continue
+        if verdict.sure or totals:
+            aside[number] = verdict.reason
+        else:
+            unsure.append(SetAside(number, verdict.reason, rows[number]))
+    numbers = [number for number in block.body if number not in aside]
+    names, columns, positions = _by_column(block.header, [rows[number] for number in numbers], bool(separator))
+    grid = Grid(names, columns, separator, numbers, positions, block.header_rows)
+    return replace(
+        grid,
+        set_aside=tuple(SetAside(number, aside[number], rows[number]) for number in sorted(aside)),
+        unsure=tuple(unsure),
+        lines=rows,
+        fault=_overflow(rows, numbers, len(block.header), separator) if separator and block.header else "",
+    )
 
 
-def _drop_footer(rows: Sequence[Row], numbers: list[int], kinds: dict[int, str]) -> None:
-    for _ in range(min(_MAX_FOOTER_ROWS, len(numbers) - 1)):
-        row = rows[numbers[-1]]
-        if not (_is_note(rows, numbers, kinds) or _is_aside(row, kinds) or _is_sum(rows, numbers, kinds)):
-            return
-        numbers.pop()
-
-
-def _is_note(rows: Sequence[Row], numbers: Sequence[int], kinds: dict[int, str]) -> bool:
-    row = rows[numbers[-1]]
-    filled = _filled(row)
-    text = row[filled[0]]
-    if filled[0] > min(kinds) or kind_of(text) != "text":
-        return False
-    misplaced = kinds.get(filled[0], "text") != "text"
-    if _NOTE.match(text):
-        return misplaced or len(filled) < len(kinds) or not _is_data(row, {i: k for i, k in kinds.items() if i})
-    # A gap sets a note apart only in a file that has no gaps between its records.
-    last = [rows[number] for number in numbers[-_MAX_FOOTER_ROWS:]]
-    lone = next((back for back, other in enumerate(reversed(last)) if len(_filled(other)) > 1), 0)
-    set_apart = lone > 0 and numbers[-lone] > numbers[-lone - 1] + 1
-    return len(filled) == 1 and " " in text and (misplaced or set_apart)
-
-
-def _is_sum(rows: Sequence[Row], numbers: Sequence[int], kinds: dict[int, str]) -> bool:
-    """Whether the last row is labelled as a total, or not at all, and one of its numbers is its column's sum."""
-    row = rows[numbers[-1]]
-    labels = [cell for cell in row if cell and kind_of(cell) not in ("number", "missing")]
-    unlabelled = not labels and len(numbers) > 3 and "text" in kinds.values() and not row[min(kinds)]
-    if not (unlabelled or (len(labels) == 1 and (_TOTAL.fullmatch(labels[0]) or _TOTAL_OF.fullmatch(labels[0])))):
-        return False
-    above = [rows[number] for number in numbers[:-1]]
-    return any(_adds_up(row[i], (other[i] for other in above if i < len(other))) for i in _filled(row))
-
-
-def _adds_up(total: str, cells: Iterable[str]) -> bool:
-    if not (stated := read_number(total)):
-        return isinstance(total, Formula) and "SUM(" in total.upper()
-    readings = [reading for reading in map(read_number, cells) if reading]
-    rounding = 0.011 + 0.005 * len(readings) ** 0.5
-    by_point, by_comma = sum(reading[0] or 0 for reading in readings), sum(reading[1] or 0 for reading in readings)
-    return any(value and abs(value - sum_) < rounding for value, sum_ in ((stated[0], by_point), (stated[1], by_comma)))
-
-
-def _check_widths(rows: Sequence[Row], numbers: Sequence[int], width: int, separator: str) -> None:
-    for number in numbers:
-        if len(row := rows[number]) > width and any(row[width:]):
-            raise TableError(
+def _overflow(rows: Sequence[Row], numbers: Sequence[int], width: int, separator: str) -> str:
+    """Names a record with more cells than the header, unless they are words at its end that can shift no value."""
+    wide = [number for number in numbers if len(rows[number]) > width and any(rows[number][width:])]
+    kinds = usual_kinds([rows[number][:width] for number in numbers[:SAMPLE_ROWS]], share=0) if wide else {}
+    typed = typed_only(kinds)
+    is_even = len({len(rows[number]) for number in numbers}) == 1 and len(numbers) > 1 if wide else False
+    for number in wide:
+        row = rows[number]
+        in_place = all(kind_of(row[index]) in (kind, "missing") for index, kind in kinds.items())
+        words = all(kind_of(cell) in ("text", "missing") for cell in row[width:])
+        if not (in_place and words and typed and (max(typed) >= width - 2 or (is_even and max(typed) > 0))):
+            return (
                 f"row {number + 1} has {len(row)} cells but the header has {width}: {separator.join(row)[:80]!r}. "
                 f"Put quotes around cells that contain {separator!r}, or name every column."
             )
+    return ""
 
 
-def check_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
-        raise TableError(f"{rows:,} rows of {columns:,} columns are over the limit of {MAX_CELLS:,} cells. Split it.")
-
-
-def _by_column(header: Row, body: Sequence[Row]) -> tuple[list[str], list[list[str]], list[int]]:
+def _by_column(header: Row, body: Sequence[Row], delimited: bool) -> tuple[list[str], list[list[str]], list[int]]:
+    """Names, cells and positions. With no header an empty column stays, so that the next file has the same names."""
     width = max(len(header), max(map(len, body), default=0))
     check_size(len(body), width)
     if min(map(len, body), default=width) < width:
         body = [row + ("",) * (width - len(row)) for row in body]
-    columns: dict[str, list[str]] = {}
-    positions = []
+    every = [list(map(itemgetter(index), body)) for index in range(width)]
+    positions = [index for index in range(width) if cell_at(header, index) or any(every[index])]
+    if not header and positions:
+        positions = list(range(width) if delimited else range(positions[0], positions[-1] + 1))
+    names: dict[str, None] = {}
     repeats: Counter[str] = Counter()
-    for index, title in enumerate(header + ("",) * (width - len(header))):
-        cells = list(map(itemgetter(index), body))
-        if title or any(cells):
-            name = base = " ".join(title.split()) or f"column{len(columns) + 1}"
-            while name in columns:
-                repeats[base] += 1
-                name = f"{base}_{repeats[base] + 1}"
-            columns[name] = cells
-            positions.append(index)
-    return list(columns), list(columns.values()), positions
+    for index in positions:
+        name = base = " ".join(cell_at(header, index).split()) or f"column{len(names) + 1}"
+        while name in names:
+            repeats[base] += 1
+            name = f"{base}_{repeats[base] + 1}"
+        names[name] = None
+    return list(names), [every[index] for index in positions], positions

@@ -1,159 +1,141 @@
-"""Rows of text cells from delimited text, workbooks and JSON."""
+"""Finds the tables in a file of any format."""
 
-import csv
 import io
 import json
 import re
-import warnings
-import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import replace
-from datetime import datetime, time
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..encoding import decode
-from .cells import Formula, Typed, kind_of
-from .layout import MAX_CELLS, Grid, Row, TableError, check_size, find_table
+from ..encoding import Decoded, decode
+from .cells import kind_of
+from .delimited import NO_SEPARATOR, delimited_rows
+from .grid import Grid, Row, TableError, check_size
+from .layout import find_tables, largest_table
+from .markup import EXCEL_XML, excel_xml_tables, page_tables
+from .workbooks import SIGNATURES, as_cell, open_workbook
+
+__all__ = ["delimited_rows"]
 
 MAX_BYTES = 200_000_000
-WORKBOOKS = (".xlsx", ".xlsm")
-WORKBOOK_SUFFIXES = (*WORKBOOKS, ".xltx", ".xls", ".xlsb", ".ods")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xls", ".xlsb", ".ods")
 JSON_LINES = (".jsonl", ".ndjson")
-NOT_UTF8 = 'not UTF-8 text. Save it again as UTF-8 (in Excel: "CSV UTF-8").'
-
-# In order of preference: a comma is the likeliest of them to stand inside cells.
-_SEPARATORS = "\t;|,"
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_SNIFF_CHARACTERS = 65_536
-_END = "\0end"
+_PAGES = (".html", ".htm", ".xhtml")
 
 
-def all_rows(path: Path, suffix: str, max_bytes: int = 20_000_000) -> dict[str, list[Row]]:
-    """Every row of every sheet, as text. Delimited text is one sheet named "". Raises TableError past `max_bytes`."""
+@dataclass(frozen=True)
+class Source:
+    """The tables of a file, or of one sheet of it."""
+
+    grids: Sequence[Grid]
+    separator: str = ""
+    encoding: str = ""
+    bom: bytes = b""
+    sheet: str | None = None
+    other_sheets: Sequence[str] = ()
+
+
+def is_workbook(path: Path, suffix: str) -> bool:
+    """Banks also give the name .xls to web pages and delimited text, and .csv to workbooks."""
+    with path.open("rb") as file:
+        return file.read(4) in SIGNATURES or (suffix in WORKBOOK_SUFFIXES and suffix != ".xls")
+
+
+def is_delimited(path: Path, suffix: str) -> bool:
+    from ..documents import SUFFIXES
+
+    if suffix in (".json", *JSON_LINES, *_PAGES, *SUFFIXES) or is_workbook(path, suffix):
+        return False
+    with path.open("rb") as file:
+        return suffix not in (".xls", ".xml") or not _is_markup(decode(file.read(4096), whole=False).text)
+
+
+def _is_markup(text: str) -> bool:
+    return re.match(r"\s*<[!?a-zA-Z]", text) is not None
+
+
+def read_source(path: Path, suffix: str, sheet: str | int | None = None, totals: bool | None = None) -> Source:
+    from ..documents import SUFFIXES, tables_in
+
+    if path.stat().st_size > MAX_BYTES:
+        raise TableError(f"over {MAX_BYTES // 1_000_000} MB. Save it as CSV, which can be of any size.")
+    if suffix in SUFFIXES:
+        if not (grids := stacked_tables(tables_in(path), totals)):
+            raise TableError("it has no table. Read it with read_text.")
+        return Source(grids)
+    if is_workbook(path, suffix):
+        return _workbook_source(path, sheet, totals)
+    decoded = decode(path.read_bytes())
+    if is_delimited(path, suffix):
+        rows, separator = delimited_rows(decoded.text)
+        grids = find_tables(rows, separator, totals=totals)
+        source = Source(grids, separator or NO_SEPARATOR, decoded.encoding, decoded.bom)
+    else:
+        source = Source(_text_grids(decoded, suffix, sheet, totals), "", decoded.encoding, decoded.bom)
+    if not source.grids:
+        raise TableError("the file is empty.")
+    return source
+
+
+def _text_grids(decoded: Decoded, suffix: str, key: str | int | None, totals: bool | None) -> list[Grid]:
+    if suffix == ".json" or suffix in JSON_LINES:
+        return [records_grid(parse_json(decoded.text, lines=suffix != ".json"), key)]
+    return stacked_tables(_markup_tables(decoded.text), totals)
+
+
+def _markup_tables(text: str) -> list[list[Row]]:
+    return (
+        excel_xml_tables(text) if f'"{EXCEL_XML}"' in text[:4096] and "<Workbook" in text[:4096] else page_tables(text)
+    )
+
+
+def _workbook_source(path: Path, wanted: str | int | None, totals: bool | None) -> Source:
+    with open_workbook(path) as book:
+        first = None
+        for name in book.visible if wanted is None else [book.names[_pick(book.names, wanted)]]:
+            grids = find_tables(book.rows(name), totals=totals)
+            others = [other for other in book.visible if other != name]
+            source = Source(grids or [Grid([], [])], sheet=name, other_sheets=others)
+            if any(len(grid.names) > 1 for grid in grids):  # A cover sheet has a few lines in one column.
+                return source
+            if first is None or (grids and not first.grids[0].names):
+                first = source
+        return first or Source([Grid([], [])])
+
+
+def stacked_tables(tables: Iterable[Sequence[Row]], totals: bool | None = None) -> list[Grid]:
+    """The tables of a page or a document. One that repeats a header, or has none, goes on with an earlier one."""
+    joined: dict[object, list[Row]] = {}
+    last: list[Row] = []
+    for table in filter(None, tables):
+        values = [kind_of(cell) in ("number", "date") and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in table[0]]
+        if not (last and any(values) and len(table[0]) == len(last[0])):
+            last = joined.setdefault(table[0], [])
+        last += table
+    return [grid for rows in joined.values() for grid in find_tables(rows, totals=totals)]
+
+
+def page_grid(html: str) -> Grid:
+    """The largest table of a page."""
+    return largest_table(stacked_tables(page_tables(html)))
+
+
+def all_rows(path: Path, suffix: str, max_bytes: int = 20_000_000, limit: int | None = None) -> dict[str, list[Row]]:
+    """Every row of every sheet, or the first `limit`. Delimited text is one sheet named "".
+
+    Raises TableError past `max_bytes`.
+    """
     if path.stat().st_size > max_bytes:
         raise TableError(f"over {max_bytes // 1_000_000} MB.")
-    if suffix not in WORKBOOK_SUFFIXES:
-        return {"": delimited_rows(decode(path.read_bytes()).text)[0]}
-    with open_workbook(path, 2 * max_bytes) as book:
-        return {sheet.title: sheet_rows(path, sheet) for sheet in book.worksheets}
-
-
-def delimited_rows(text: str, whole: bool = True) -> tuple[list[Row], str]:
-    """The rows, stripped, and the separator. With `whole` false the text may break off anywhere."""
-    if "\0" in text:
-        raise TableError(f"it has NUL bytes, so it is binary or {NOT_UTF8}")
-    declared = _DECLARED.match(text)
-    text = text[declared.end() :] if declared else text
-    separator = declared[1] if declared else _sniff(text[:_SNIFF_CHARACTERS])
-    # A quote that is never closed swallows all that follows, the added last line included.
-    rows = list(_split(text + "\n" + _END if whole else text, separator))
-    if rows and rows.pop() != (_END,) and whole:
-        raise TableError(f'row {len(rows) + 1} opens a quote (") that is never closed. Close it or remove it.')
-    return rows, separator
-
-
-def _split(text: str, separator: str) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator or "\x1f", skipinitialspace=True)
-    return (tuple(map(str.strip, row)) for row in reader)
-
-
-def _sniff(head: str) -> str:
-    """The separator that splits a long run of rows, and starts first: the header is part of the true run."""
-    lines = [row[0] for row in islice(_split(head, ""), 200) if any(row)]
-    if len(lines) > 1 and not set(lines[0]) & set(_SEPARATORS) and all(kind_of(line) != "text" for line in lines[1:]):
-        return ""  # One column, whose commas belong to its numbers or dates.
-    runs = {}
-    for separator in _SEPARATORS:
-        rows = [row for row in islice(_split(head, separator), 200) if row and not row[0].startswith("# ")]
-        shape = "".join("x" if len(row) > 1 else " " for row in rows if any(row))
-        run = max(shape.split(), key=len, default="")
-        start = shape.find(run)
-        if run and (shape[0] == "x" or (len(run) > 1 and 2 * shape.count("x", start) >= len(shape) - start)):
-            runs[separator] = (len(run), start)
-    longest = max((length for length, _ in runs.values()), default=0)
-    return min((s for s in runs if runs[s][0] >= 0.75 * longest), key=lambda s: runs[s][1], default="")
-
-
-def as_cell(value: object) -> str:
-    """The text of a value from a workbook or JSON."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float | list | dict):
-        return Typed.of(value)
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return str(value).strip()
-
-
-@contextmanager
-def open_workbook(path: Path, limit: int = 5 * MAX_BYTES, results: bool = False) -> Iterator[Any]:
-    """`limit` is on the unpacked size. Formula cells hold their formulas, or with `results` their saved results."""
-    import openpyxl
-
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        try:
-            with zipfile.ZipFile(file) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-            if size > limit:
-                raise TableError(f"the workbook unpacks to over {limit // 1_000_000} MB. Save the sheet as CSV.")
-            book = openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)
-        except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
-            raise TableError(f"not a readable workbook ({error}). Save it as .xlsx, with no password.") from None
-        with closing(book):
-            yield book
-
-
-def sheet_rows(path: Path, sheet: Any, limit: int | None = None) -> list[Row]:
-    """The first `limit` rows of a sheet of the open workbook at `path`."""
-    rows = [tuple(map(_sheet_cell, row)) for row in _cells(sheet, limit)]
-    if Formula not in map(type, chain.from_iterable(rows)):
-        return rows
-    with open_workbook(path, results=True) as book:
-        return [
-            tuple(
-                # A formula that gave empty text is typed as text; one that was never computed is not.
-                _sheet_cell(cell) if isinstance(text, Formula) and (cell.value, cell.data_type) != (None, "n") else text
-                for text, cell in zip(row, saved, strict=True)
-            )
-            for row, saved in zip(rows, _cells(book[sheet.title], limit), strict=True)
-        ]
-
-
-def _cells(sheet: Any, limit: int | None) -> Iterator[Any]:
-    sheet.reset_dimensions()  # Many programs state a sheet's size wrongly.
-    count = 0
-    for row in islice(sheet.iter_rows(), limit):
-        if (count := count + len(row) + 1) > MAX_CELLS:
-            raise TableError(f"the sheet is over the limit of {MAX_CELLS:,} cells. Split it.")
-        yield row
-
-
-def _sheet_cell(cell: Any) -> str:
-    value = cell.value
-    if cell.data_type == "f":
-        return Formula(getattr(value, "text", value))
-    if type(value) is int and set(cell.number_format) == {"0"}:
-        return str(value).zfill(len(cell.number_format))  # How a spreadsheet shows a code's leading zeros.
-    return as_cell(value)
-
-
-def workbook_grid(path: Path, sheet: str | int | None) -> Grid:
-    with open_workbook(path) as book:
-        sheets = book.worksheets
-        if sheet is not None:
-            chosen = sheets[_pick([each.title for each in sheets], sheet)]
-            return replace(find_table(sheet_rows(path, chosen)), sheet=chosen.title)
-        narrow = []  # A cover sheet has a few lines in one column.
-        for each in (each for each in sheets if each.sheet_state == "visible"):
-            grid = replace(find_table(sheet_rows(path, each)), sheet=each.title)
-            if len(grid.names) > 1:
-                return grid
-            narrow += [grid] if grid.names else []
-        return narrow[0] if narrow else Grid([], [])
+    if is_workbook(path, suffix):
+        with open_workbook(path, 2 * max_bytes) as book:
+            return {name: book.rows(name, limit, merge=False) for name in book.names}
+    text = decode(path.read_bytes()).text
+    if is_delimited(path, suffix):
+        return {"": delimited_rows(text)[0][:limit]}
+    return {str(number): rows[:limit] for number, rows in enumerate(_markup_tables(text), 1)}
 
 
 def _pick(names: Sequence[str], wanted: str | int) -> int:
@@ -163,19 +145,6 @@ def _pick(names: Sequence[str], wanted: str | int) -> int:
         if name.strip().casefold() == str(wanted).strip().casefold():
             return index
     raise TableError(f"there is no sheet {wanted!r}. The sheets are {', '.join(map(repr, names))}.")
-
-
-def page_grid(html: str) -> Grid:
-    """The table with the most rows of its own. Pages also use tables for layout."""
-    from bs4 import BeautifulSoup
-
-    tables: dict[int, list[Row]] = {}
-    for row in BeautifulSoup(html, "html.parser").find_all("tr"):
-        cells = tuple(cell.get_text(" ", strip=True) for cell in row.find_all(["th", "td"], recursive=False))
-        tables.setdefault(id(row.find_parent("table")), []).append(cells)
-    if not tables:
-        raise TableError("the page has no table. Read it with BeautifulSoup.")
-    return find_table(max(tables.values(), key=len))
 
 
 def parse_json(text: str, lines: bool) -> Any:

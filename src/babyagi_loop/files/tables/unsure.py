@@ -1,8 +1,11 @@
 """Cells that cannot be read for sure. They can be shown and saved, and refuse arithmetic with the reason."""
 
+import operator
+from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .layout import TableError
+from .grid import TableError
+from .quantities import Order
 
 
 class _Refusing:
@@ -18,7 +21,46 @@ class _Refusing:
 
 
 class Stray(_Refusing, str):
-    """A word in a column of numbers."""
+    """A word in a column of numbers or dates."""
+
+
+class Quantity(str):
+    """Text that states an amount or a partial date. It is ordered by its value, and refuses to be added up."""
+
+    order: Order
+    reason: str
+
+    def _compare(self, other: object, test: Callable[[Any, Any], bool], sorting: bool = False) -> bool:
+        if not isinstance(other, Quantity):
+            if not isinstance(other, str):
+                raise TableError(self.reason)
+            return test(str(self), other)
+        # Sorting and grouping use `<` alone, and may put unlike units side by side. A greatest of them is unknown.
+        if self.order[0] != other.order[0] and not sorting:
+            raise TableError(self.reason)
+        return test((self.order, str(self)), (other.order, str(other)))
+
+    def __lt__(self, other: object) -> bool:
+        return self._compare(other, operator.lt, sorting=True)
+
+    def __le__(self, other: object) -> bool:
+        return self._compare(other, operator.le)
+
+    def __gt__(self, other: object) -> bool:
+        return self._compare(other, operator.gt)
+
+    def __ge__(self, other: object) -> bool:
+        return self._compare(other, operator.ge)
+
+    def __add__(self, other: Any) -> str:
+        if type(other) is not str:
+            raise TableError(self.reason)
+        return str(self) + other
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TableError(self.reason)
+
+    __rmul__ = __mul__
 
 
 class Ambiguous(_Refusing):

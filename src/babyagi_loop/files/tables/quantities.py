@@ -1,0 +1,41 @@
+"""Recognises text that is mostly amounts or partial dates, which the alphabet would order wrongly."""
+
+import re
+from collections.abc import Mapping
+
+from .cells import is_code, read_number
+from .dates import read_partial_date
+
+Order = tuple[str, float]
+"""A cell's unit, and its value in that unit."""
+
+_AMOUNT = re.compile(r"([^-+\d]{0,6}?) ?([-+]?\d(?:[\d.,' \u00a0]*\d)?)( ?)([^\d\s]{0,8})")
+_MAX_UNITS = 12
+
+
+def order_of(cell: str) -> Order | None:
+    if reading := read_number(cell):
+        return reading[2], reading[0] or reading[1] or 0
+    if (match := _AMOUNT.fullmatch(cell)) and (reading := read_number(match[2])):
+        before, number, space, after = match.groups()
+        # A12 and 12A are names. Decimals, a sign such as <, or a unit after the number make an amount.
+        is_amount = (
+            not number.lstrip("+-").isdigit() or (not before and (space or after.islower())) or before in tuple("<>~≤≥")
+        )
+        if is_amount:
+            return f"{before.strip()} {after}".strip(), reading[0] or reading[1] or 0
+    if partial := read_partial_date(cell):
+        return "", 100 * partial[0] + partial[1]
+    return None
+
+
+def orders_of(counts: Mapping[str, int]) -> dict[str, Order]:
+    """The order of each cell that has one, if over half of the column's do and they share a few units."""
+    orders, room = {}, (sum(counts.values()) - 1) // 2
+    for cell, count in counts.items():
+        if order := order_of(cell):
+            orders[cell] = order
+        elif (room := room - count) < 0:
+            return {}
+    units = {unit for unit, _ in orders.values()}
+    return {} if any(map(is_code, counts)) or len(units) > _MAX_UNITS else orders

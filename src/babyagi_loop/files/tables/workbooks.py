@@ -1,0 +1,162 @@
+"""Rows of text cells from Excel and OpenDocument workbooks."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import iterparse
+
+from .cells import Formula, Typed
+from .grid import MAX_CELLS, Row, TableError, check_size
+from .merged import Span, fill_merged
+
+MAX_UNPACKED = 1_000_000_000
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+_LAST_ROW = re.compile(rb'.*<(?:\w+:)?c r="[A-Z]+(\d+)"[^>]*[^/]>', re.DOTALL)
+_FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>]*[^/]>')
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_RESULT = re.compile(rb"(?:</f>|<f [^>]*/>)<v>(?!0?<)")
+_PADDED_FORMAT = re.compile(rb'formatCode="00+"')
+_ODF = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def as_cell(value: object) -> str:
+    """The text of a value from a workbook, a database or JSON."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float | list | dict):
+        return Typed.of(value)
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value).strip()
+
+
+def _sheet_cell(value: object) -> str:
+    if type(value) is str:
+        return value.strip()
+    return str(int(value)) if type(value) is float and value.is_integer() and abs(value) < 1e18 else as_cell(value)
+
+
+class Workbook:
+    def __init__(self, path: Path, limit: int) -> None:
+        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+        self._path, self._has_blind_spots, self._zeros_are_blank, self._is_odf = path, False, False, False
+        with path.open("rb") as file:
+            if file.read(4) == SIGNATURES[0]:
+                with zipfile.ZipFile(file) as archive:
+                    self._inspect(archive, limit)
+            file.seek(0)
+            self._book = CalamineWorkbook.from_filelike(file)
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def _inspect(self, archive: zipfile.ZipFile, limit: int) -> None:
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise TableError(f"the workbook unpacks to over {limit // 1_000_000} MB. Save the sheet as CSV.")
+        names = archive.namelist()
+        self._is_odf = "content.xml" in names
+        if "xl/workbook.xml" not in names:
+            return
+        has_formulas = has_results = False
+        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, names):
+            _check_extent(xml := archive.read(name))
+            if b"</f>" in xml:
+                has_formulas = True
+                has_results |= _RESULT.search(xml) is not None
+                self._has_blind_spots |= _NO_RESULT.search(xml) is not None
+        # Some libraries save 0 for every formula, and ask the spreadsheet program to compute them on loading.
+        uncomputed = has_formulas and not has_results and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        padded = "xl/styles.xml" in names and _PADDED_FORMAT.search(archive.read("xl/styles.xml")) is not None
+        self._zeros_are_blank = uncomputed
+        self._has_blind_spots |= uncomputed or padded
+
+    def rows(self, name: str, limit: int | None = None, *, merge: bool = True) -> list[Row]:
+        """The sheet's first `limit` rows, from cell A1. With `merge`, merged cells fill the rows that they span."""
+        sheet = self._book.get_sheet_by_name(name)
+        if sheet.end is None:
+            return []
+        check_size(min(sheet.end[0] + 1, limit or MAX_CELLS), sheet.end[1] + 1)
+        rows = [tuple(map(_sheet_cell, row)) for row in sheet.to_python(skip_empty_area=False, nrows=limit)]
+        if self._has_blind_spots:
+            rows = self._with_formulas_and_zeros(name, rows, limit)
+        if not merge:
+            return rows
+        return fill_merged(rows, self._odf_spans.get(name, []) if self._is_odf else sheet.merged_cell_ranges or [])
+
+    def _with_formulas_and_zeros(self, name: str, rows: list[Row], limit: int | None) -> list[Row]:
+        """Adds what calamine does not tell: formulas with no saved result, and a code's leading zeros."""
+        import openpyxl
+
+        with self._path.open("rb") as file, self._path.open("rb") as again, warnings.catch_warnings(action="ignore"):
+            formulas = openpyxl.load_workbook(file, read_only=True, keep_links=False)[name]
+            results = openpyxl.load_workbook(again, read_only=True, keep_links=False, data_only=True)[name]
+            for sheet in (formulas, results):
+                sheet.reset_dimensions()  # Many programs state a sheet's size wrongly.
+            pairs = zip(formulas.iter_rows(max_row=limit), results.iter_rows(max_row=limit), strict=False)
+            for number, (cells, saved) in enumerate(pairs):
+                changes = {
+                    i: text for i, pair in enumerate(zip(cells, saved, strict=False)) if (text := self._unseen(*pair))
+                }
+                if changes:
+                    rows += [()] * (number + 1 - len(rows))
+                    row = rows[number] + ("",) * (max(changes) + 1 - len(rows[number]))
+                    rows[number] = tuple(changes.get(index, cell) for index, cell in enumerate(row))
+        return rows
+
+    def _unseen(self, cell: Any, saved: Any) -> str:
+        # A formula that gave empty text is typed as text; one that was never computed is not.
+        if cell.data_type == "f" and (self._zeros_are_blank or (saved.value, saved.data_type) == (None, "n")):
+            return Formula(getattr(cell.value, "text", cell.value))
+        is_padded = type(saved.value) is int and set(saved.number_format) == {"0"}
+        return str(saved.value).zfill(len(saved.number_format)) if is_padded else ""
+
+    @cached_property
+    def _odf_spans(self) -> dict[str, list[Span]]:
+        """The merged ranges of each sheet, which calamine gives only for Excel's formats."""
+        spans: dict[str, list[Span]] = {}
+        found: list[Span] = []
+        row = 0
+        with zipfile.ZipFile(self._path) as archive, archive.open("content.xml") as content:
+            for _, element in iterparse(content):
+                if element.tag == _ODF + "table":
+                    spans[element.get(_ODF + "name", "")], found, row = found, [], 0
+                elif element.tag == _ODF + "table-row":
+                    column = 0
+                    for cell in element:
+                        if (height := int(cell.get(_ODF + "number-rows-spanned", 1))) > 1:
+                            found.append(((row, column), (row + height - 1, column)))
+                        column += int(cell.get(_ODF + "number-columns-repeated", 1))
+                    row += int(element.get(_ODF + "number-rows-repeated", 1))
+                    element.clear()
+        return spans
+
+
+def _check_extent(xml: bytes) -> None:
+    """Calamine holds a sheet as a full rectangle, so one far-off cell could take all memory."""
+    if far := set(_FAR_COLUMN.findall(xml)):
+        letters = max(far, key=lambda name: (len(name), name))
+        last = _LAST_ROW.match(xml)
+        check_size(int(last[1]) if last else 0, sum((c - 64) * 26**power for power, c in enumerate(reversed(letters))))
+
+
+@contextmanager
+def open_workbook(path: Path, limit: int = MAX_UNPACKED) -> Iterator[Workbook]:
+    """`limit` is on the unpacked size. A damaged workbook raises TableError, also while its rows are read."""
+    from python_calamine import CalamineError
+
+    try:
+        yield Workbook(path, limit)
+    except BaseException as error:
+        # A panic in calamine arrives as a BaseException of a class that cannot be imported.
+        damaged = isinstance(error, CalamineError | zipfile.BadZipFile | KeyError | SyntaxError | EOFError)
+        if not damaged and type(error).__name__ not in ("PanicException", "error"):
+            raise
+        raise TableError(f"not a readable workbook ({error}). Save it as .xlsx, with no password.") from None
