@@ -3,7 +3,8 @@
 import sys
 
 import pytest
-from PIL import Image
+from matplotlib import font_manager
+from PIL import Image, ImageDraw, ImageFont
 from pypdf import Transformation
 from pypdf.annotations import Text
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, RectangleObject, TextStringObject
@@ -144,6 +145,16 @@ def test_ocr_reads_a_table_however_the_page_lay(saved, heard, degrees):
     assert describe(path).unread == () and "read by OCR: page 1" in describe(path).summary
     assert tables_in(path) == [rows]
     assert [event[0] for event in heard if event[0].startswith("babyagi")] == ["babyagi.notice"]
+
+
+@pytest.mark.slow
+def test_a_script_that_ocr_does_not_know_is_named_as_unread(saved, heard):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 30)
+    ImageDraw.Draw(image := scan()).text((40, 40), "Оплата до пятого числа каждого месяца", 20, font)
+    path = saved(pdf(image))
+    what = "page 1 is a scan with text that OCR cannot make out"
+    assert read_text(path) == f"[not read: {what}]"
+    assert ("babyagi.unread", str(path), what, "") in heard
 
 
 def test_scans_with_the_same_cover_have_different_digests(saved):

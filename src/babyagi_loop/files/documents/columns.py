@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from .document import Table, rectangular
-from .layout import Cell, Word
+from .layout import Cell, Word, is_right_to_left
 
 Columns = list[tuple[float, float]]
 """The left and right edge of each column."""
@@ -28,7 +28,7 @@ def has_figure(row: list[Cell]) -> bool:
 
 def joined(words: list[Word]) -> str:
     """Joins words that stand from left to right, in the direction of their script."""
-    backwards = any("\u0590" <= word.text[:1] <= "\u08ff" for word in words)
+    backwards = any(is_right_to_left(word.text) for word in words)
     return " ".join(word.text for word in (words[::-1] if backwards else words))
 
 

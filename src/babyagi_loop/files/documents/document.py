@@ -44,7 +44,7 @@ class Document:
             sys.audit("babyagi.unread", str(path), part.what, part.extra)
         if self.scans:
             parts = ", ".join(self.scans[:5]) + " and more" * (len(self.scans) > 5)
-            sys.audit("babyagi.notice", f"OCR read {parts} of {path}. It can misread, so check figures that matter.")
+            sys.audit("babyagi.notice", f"{path}: OCR read {parts}. It can misread, so check figures that matter.")
 
 
 def counted(count: int, noun: str) -> str:

@@ -43,6 +43,10 @@ class Piece:
     ruled: bool = False
 
 
+def is_right_to_left(text: str) -> bool:
+    return "\u0590" <= text[:1] <= "\u08ff"
+
+
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:
     """Groups the words that stand at one height, from the top down and from left to right."""
     lines: list[list[Word]] = []

@@ -27,6 +27,8 @@ def read_mail(path: Path) -> Document:
         document.text = _message(message, document)
     except RecursionError:
         raise DocumentError("it is nested too deeply.") from None
+    except UnicodeDecodeError:
+        raise DocumentError("its text is damaged. Save it again.") from None
     if names := _attachments(message):
         document.label += f" with {counted(len(names), 'attachment')} ({', '.join(names)})"
     return document

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import unicodedata
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +19,8 @@ PIXELS = 2000
 _THREADS = 4
 _SURE = 0.8
 _UPRIGHT = 0.93
+_LETTERS_PER_HEIGHT = 1.6
+"""Print has 2 to 3 letters in a stretch that is as long as its box is high."""
 _MAX_DOUBTFUL = 0.2
 _MAX_FRAMES = 500
 
@@ -140,9 +143,25 @@ def _slope(image: Any, found: list[Run]) -> float:
 
 
 def _runs(image: Any) -> list[Run]:
-    result = _engine()(image, use_cls=False)
-    texts = getattr(result, "txts", None)
-    return list(zip(result.boxes.tolist(), texts, result.scores, strict=True)) if texts else []
+    from rapidocr.utils.process_img import get_rotate_crop_image
+
+    engine = _engine()
+    # Calling the engine whole would drop the runs in which it knows no character, and those show what is missed.
+    found = engine(image, use_det=True, use_cls=False, use_rec=False).boxes
+    if found is None or not len(found):
+        return []
+    pixels = engine.load_img(image)
+    read = engine.recognize_txt([get_rotate_crop_image(pixels, box.astype("float32")) for box in found])
+    runs = zip(found.tolist(), read.txts, read.scores, strict=True)
+    return [(box, text, 0.0 if _has_holes(box, text) else score) for box, text, score in runs]
+
+
+def _has_holes(box: Any, text: str) -> bool:
+    """Returns whether letters seem to be missing. OCR is sure of itself when it leaves out those it does not know."""
+    if len(text) > 3 and 2 * sum("\u0370" <= character <= "\u03ff" for character in text) > len(text):
+        return True  # Of Greek, it knows only the letters that formulas use.
+    narrow = sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text.strip())
+    return not narrow or narrow < _LETTERS_PER_HEIGHT * (_width(box) / (math.dist(box[0], box[3]) or 1) - 1)
 
 
 def _score(found: list[Run]) -> float:

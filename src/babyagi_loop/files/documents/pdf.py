@@ -16,7 +16,7 @@ from pypdfium2 import raw
 from . import ocr
 from .document import STAMP_CHARACTERS, Document, DocumentError, Unread, counted
 from .grids import grids
-from .layout import Box, Piece, Word, page_text
+from .layout import Box, Piece, Word, is_right_to_left, page_text
 from .page_tables import join_pages, pieces_on
 
 MAX_PAGES = 5000
@@ -166,7 +166,11 @@ class Page:
             boxes = [self._characters.get_charbox(max(index, 0), loose=True) for index in ends]
             left, top, right, bottom = self._around([corner for box in boxes for corner in (box[:2], box[2:])])
             after = "\n" if "\n" in match[2] else " " if match[2] else ""
-            words.append(Word(match[1].replace("\ufffe", ""), left, right, top, bottom, after))
+            text = match[1].replace("\ufffe", "")
+            # Browsers print Arabic so that PDFium gives its letters from left to right.
+            if is_right_to_left(text) and text.isalpha() and not self._rotation and boxes[0][0] < boxes[1][0]:
+                text = text[::-1]
+            words.append(Word(text, left, right, top, bottom, after))
         return words
 
     def _paths(self) -> Iterator[Any]:
