@@ -11,7 +11,7 @@ from typing import Any
 
 from .editing.archive import add_to_zip
 from .editing.json_text import patch_json, patch_json_lines
-from .editing.text import append, existing_text, save, with_line_ends
+from .editing.text import append, existing_text, rewriting, save, with_line_ends
 from .encoding import Decoded
 from .paths import suffix, with_folder
 
@@ -19,14 +19,15 @@ _NOT_TEXT = (".pdf", ".png", ".jpg", ".zip", ".xlsx")
 _NOT_TEXT_IF_PRESENT = (".xlsm", ".xlsb", ".ods", ".docx", ".pptx", ".odt")
 
 
-def check_is_text(path: str | Path) -> None:
+def _check_is_text(path: str | Path) -> None:
     if suffix(path) in _NOT_TEXT or (suffix(path) in _NOT_TEXT_IF_PRESENT and Path(path).exists()):
         raise ValueError(f"a {suffix(path)} file cannot be written as text")
 
 
-def _text_file(path: str | Path) -> Path:
-    check_is_text(path)
-    return with_folder(path)
+def _old_text(path: str | Path) -> Decoded:
+    _check_is_text(path)
+    with rewriting(path):
+        return existing_text(with_folder(path))
 
 
 def _replace(path: str | Path, text: str, old: Decoded) -> None:
@@ -34,7 +35,7 @@ def _replace(path: str | Path, text: str, old: Decoded) -> None:
 
 
 def write_text(path: str | Path, text: object) -> None:
-    _replace(path, str(text), existing_text(_text_file(path)))
+    _replace(path, str(text), _old_text(path))
 
 
 def write_lines(path: str | Path, lines: Iterable[object]) -> None:
@@ -42,14 +43,15 @@ def write_lines(path: str | Path, lines: Iterable[object]) -> None:
         raise TypeError("write_lines takes a list; use write_table for a table")
     items = lines if isinstance(lines, Iterable) and not isinstance(lines, str) else [lines]
     text = "".join(f"{str(item).removesuffix(chr(10))}\n" for item in items)
-    old = existing_text(_text_file(path))
+    old = _old_text(path)
     unended = old.text[-1:] not in ("", "\n", "\r") and not text.endswith(("\n\n", "\r\n"))
     _replace(path, text.removesuffix("\n") if unended else text, old)
 
 
 def append_line(path: str | Path, line: object) -> None:
     """Adds a line of its own, also where the file's last line has no end."""
-    append(_text_file(path), str(line).removesuffix("\n").removesuffix("\r"))
+    _check_is_text(path)
+    append(with_folder(path), str(line).removesuffix("\n").removesuffix("\r"))
 
 
 def write_json(path: str | Path, value: Any) -> None:
@@ -60,7 +62,7 @@ def write_json(path: str | Path, value: Any) -> None:
             if patch_json_table(path, value):
                 return
         value = json.loads(value.to_json(orient="records" if value.ndim == 2 else "index", date_format="iso"))
-    old = existing_text(_text_file(path))
+    old = _old_text(path)
     one_a_line = suffix(path) in (".jsonl", ".ndjson") and isinstance(value, list | tuple)
     with suppress(json.JSONDecodeError):
         if not one_a_line:
@@ -77,4 +79,5 @@ def write_zip(path: str | Path, files: Iterable[str | Path] | str | Path) -> Non
     members: list[Path] = []
     for item in map(Path, [files] if isinstance(files, str | Path) else files):
         members += sorted(inner for inner in item.rglob("*") if inner.is_file()) if item.is_dir() else [item]
-    add_to_zip(with_folder(path), members)
+    with rewriting(path):
+        add_to_zip(with_folder(path), members)

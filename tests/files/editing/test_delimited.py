@@ -2,6 +2,7 @@ import codecs
 import csv
 import io
 import random
+import sys
 from datetime import date, timedelta
 
 import pandas as pd
@@ -127,6 +128,7 @@ def test_a_whole_column_is_spelled_as_it_was_and_loses_no_digit(edited):
         (["$5", "$12"], -3, "-$3"),
         (["1.10", "1.25"], 2.5, "2.50"),
         (["12,34,567.50", "1.25"], 7654321, "76,54,321.00"),
+        (["2.125", "0.25"], 1000, "1000"),
         (["TRUE", "TRUE"], False, "FALSE"),
         (["3/14/2026", "11/2/2026"], "2027-01-05", "1/5/2027"),
         (["1st March 2026", "22nd June 2026"], "2027-01-03", "3rd January 2027"),
@@ -220,3 +222,60 @@ def test_to_csv_edits_a_file_that_exists_unless_it_is_given_options(tmp_path):
     assert path.read_bytes() == SHOP.replace(";8\r", ";5\r").encode()
     table.to_csv(path, index=False, sep=",")
     assert path.read_text().startswith("item,lot,price")
+
+
+def test_a_table_among_several_is_edited_alone(edited):
+    text = "item,cost\na,10\nb,20\n\nwho,town,age\nAl,Oslo,30\nBo,Rome,40\n"
+    new = pd.DataFrame({"who": ["Cy"], "town": ["Bern"], "age": [50]})
+    after = edited(text, lambda table: pd.concat([table, new]), lambda path: read_table(path, table=1))
+    assert after == text + "Cy,Bern,50\n"
+    after = edited(text, lambda table: table.assign(n=1), lambda path: read_table(path, table=0))
+    assert after == text.replace("cost\na,10\nb,20", "cost,n\na,10,1\nb,20,1")
+
+
+def test_a_total_that_was_not_typed_anew_is_pointed_out(edited, monkeypatch):
+    heard = []
+    monkeypatch.setattr(sys, "audit", lambda event, *details: heard.append((event, *details)))
+    text = "day,item,cost\n2026-01-01,a,10\n2026-01-02,b,20\n2026-01-03,c,45\nTotal,,75\n"
+    assert edited(text, with_cell(0, "cost", 11)) == text.replace("a,10", "a,11")
+    [notice] = [details[0] for event, *details in heard if event == "babyagi.notice"]
+    assert "row 5" in notice and notice.endswith("The sum is now 76.")
+
+
+def test_records_are_not_sorted_out_of_their_sections(edited):
+    text = (
+        "day,item,cost\n2026-01-01,a,10\n2026-01-02,b,20\nSubtotal,,30\n2026-01-03,c,4\n2026-01-04,d,5\nSubtotal,,9\n"
+    )
+    with pytest.raises(ValueError, match="across row 4"):
+        edited(text, lambda table: table.sort_values("cost"))
+
+
+PAGE = """<h1>Prices</h1>
+<table class=wide>
+  <thead><tr><th>item</th><th>price</th></tr></thead>
+  <tbody>
+    <tr><td>oar &amp; pin</td><td class="n"><b>$1,200.00</b></td></tr>
+    <tr><td>net<td class="n">$31.50
+  </tbody>
+</table><p>The end
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda t: t, PAGE),
+        (with_cell(0, "price", 2500), PAGE.replace("1,200", "2,500")),
+        (with_cell(1, "item", "<net>"), PAGE.replace(">net<", ">&lt;net&gt;<")),
+        (lambda t: t[1:], PAGE.replace(PAGE.splitlines(keepends=True)[4], "")),
+    ],
+)
+def test_a_page_keeps_all_but_the_edit(edited, change, expected):
+    assert edited(PAGE, change, name="t.html") == expected
+
+
+def test_a_page_s_table_gets_rows_and_columns(edited, tmp_path):
+    new = pd.DataFrame({"item": ["hook"], "price": [2]})
+    after = edited(PAGE, lambda table: pd.concat([table[::-1], new]).assign(n=[1, 2, 3]), name="t.html")
+    assert after.startswith("<h1>Prices</h1>") and after.endswith("</table><p>The end\n")
+    assert read_table(tmp_path / "t.html").values.tolist() == [["net", 31.5, 1], ["oar & pin", 1200, 2], ["hook", 2, 3]]

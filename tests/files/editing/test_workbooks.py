@@ -305,3 +305,55 @@ def test_a_workbook_that_cannot_be_kept_whole_is_left_alone(tmp_path, name):
     with pytest.raises(ValueError, match="would be lost"):
         write_table(path, pd.DataFrame({"a": [1]}))
     assert path.read_bytes() == before
+
+
+def test_a_new_record_in_a_deleted_one_s_row_gets_the_formula(shop):
+    new = pd.DataFrame([{"item": "rod", "price": 2, "count": 7}])
+    write_table(shop, pd.concat([new, read_table(shop)[1:]], ignore_index=True))
+    assert list(read_table(shop)["worth"]) == [14, 20, 248]
+
+
+def test_a_merged_label_changes_only_as_a_whole(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        (sheet := book.add_worksheet()).write_row("A1", ["region", "item", "n"])
+        sheet.merge_range("A2:A3", "north")
+        sheet.write("A4", "south")
+        sheet.write_column("B2", "abc")
+        sheet.write_column("C2", [1, 2, 3])
+    for row in (0, 1):
+        with pytest.raises(ValueError, match="merged cell A2:A3"):
+            change(path, row, "region", "east")
+    change(path, [0, 1], "region", "east")
+    assert list(read_table(path)["region"]) == ["east", "east", "south"]
+
+
+def test_a_table_beside_the_edited_one_is_never_cut(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, line in enumerate([["item", "n"], ["a", 1], ["b", 2]]):
+            sheet.write_row(row, 0, line)
+        for row, line in enumerate([["who", "age"], *([name, 30] for name in "uvwxyz")]):
+            sheet.write_row(row, 3, line)
+    table, before = read_table(path, table=0), values(path)
+    for edited in (table[1:], table.assign(more=1)):
+        with pytest.raises(ValueError, match="beside the table"):
+            write_table(path, edited)
+    write_table(path, table.assign(n=[1, 5]))
+    assert values(path) == before | {"Sheet1!B3": 5}
+
+
+def test_a_workbook_is_known_by_its_content(months):
+    path = months.rename(months.with_suffix(".csv"))
+    change(path, 0, "cost", 1, "June")
+    assert costs(path.rename(months)) == {"May": [700, 90], "June": [1, 60]}
+
+
+@pytest.mark.slow
+def test_a_long_chain_of_formulas_is_worked_out(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        (sheet := book.add_worksheet()).write_row(0, 0, ["item", "n", "left"])
+        for row in range(1, 3001):
+            sheet.write_row(row, 0, [f"i{row}", 1])
+            sheet.write_formula(row, 2, f"=B{row + 1}+C{row + 2}", None, 3001 - row)
+    change(path, 2999, "n", 11)
+    assert read_table(path)["left"][0] == 3010

@@ -30,6 +30,9 @@ class Delimited:
         # Without something before it, an empty first field and the second would be found at the same place.
         return self._field.findall("x" + self.separator + line)[1:] if '"' in line else line.split(self.separator)
 
+    def filled(self, row: int) -> list[int]:
+        return [at for at, field in enumerate(self.fields(row)) if field.strip(' "')] if row < len(self.lines) else []
+
 
 def _is_quoted(field: str) -> bool:
     return field.lstrip(" ").startswith('"')
@@ -83,9 +86,7 @@ def patch_delimited(text: str, separator: str, plan: Plan) -> str:
     sample = [file.fields(row) for row in plan.records[:_SAMPLE_ROWS] if row < len(file.lines)]
     quoting = _Quoting(separator, header, sample)
     width = max(columns.stop, min(map(len, sample), default=len(header)))
-    for row in () if plan.rows.unchanged else plan.records:
-        if row < len(file.lines) and (file.lines[row].count(separator) >= columns.stop or columns.start):
-            plan.check_beside(row, (at for at, field in enumerate(file.fields(row)) if field.strip(' "')))
+    plan.check_beside(file.filled)
 
     parts = []
     for row in range(max(len(file.lines), plan.rows.stop) + plan.rows.shift):

@@ -60,6 +60,8 @@ class Comparison:
 
     def __init__(self, stored: Stored, values: list[Any], from_pandas: bool) -> None:
         self.stored, self.values, self.from_pandas = stored, values, from_pandas
+        # pandas would have taken every NA for missing.
+        self._reads_na = from_pandas and not any(type(each) is str and each in STR_NA_VALUES for each in values)
         dates = stored.column.kind == "date"
         known: dict[Hashable, int] = {}
         old = [known.setdefault(key, len(known)) for key in keys(stored.values, dates)]
@@ -75,7 +77,7 @@ class Comparison:
     def _readings(self, text: str) -> list[Hashable]:
         found: list[Hashable] = [text]
         if self.from_pandas:
-            found += [None] * (text in STR_NA_VALUES or isinstance(text, Formula))
+            found += [None] * ((self._reads_na and text in STR_NA_VALUES) or isinstance(text, Formula))
             with suppress(ValueError):
                 found.append(float(text))
         return found

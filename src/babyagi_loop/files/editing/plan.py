@@ -1,7 +1,7 @@
 """Turns a file's table and a frame into a plan, in the file's own rows and columns, that any format can carry out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -38,8 +38,6 @@ class Plan:
     """The old rows of the records."""
     replaces: bool
     """Whether the frame is another table, whose cells owe nothing to the old ones' formats."""
-    totals: frozenset[tuple[int, int]] = frozenset()
-    """The cells that hold a total's new figure, which a formula works out better."""
 
     @property
     def moves(self) -> bool:
@@ -56,11 +54,19 @@ class Plan:
                 found[row] = model
         return found
 
-    def check_beside(self, row: int, filled: Iterable[int]) -> None:
-        """Refuses to delete or sort a record whose row also holds cells that are not part of the table."""
-        leaves = row in self.rows.items and (self.rows.moved(row) is None or row in self.rows.shuffled)
-        if leaves and any(not self.columns.start <= column < self.columns.stop for column in filled):
-            raise EditError(f"row {row + 1} has cells beside the table, which would be lost or moved. {NEW_FILE}")
+    def check_beside(self, filled: Callable[[int], Iterable[int]]) -> None:
+        """Refuses to delete, sort or part the cells that lie beside the table. `filled` gives an old row's columns."""
+        rows, columns, band = self.rows, self.columns, self.band
+
+        def beside(row: int, left: bool = True) -> bool:
+            return row >= 0 and any(at >= columns.stop or (left and at < columns.start) for at in filled(row))
+
+        for row in range(rows.start, rows.stop) if not rows.unchanged else ():
+            if (rows.moved(row) is None or row in rows.shuffled) and beside(row):
+                raise EditError(f"row {row + 1} has cells beside the table, which would be lost or moved. {NEW_FILE}")
+        for row in (band.start, band.stop) if columns.shift else ():
+            if beside(row, left=False) and beside(row - 1, left=False):
+                raise EditError(f"the cells beside the table would be torn apart at row {row + 1}. {NEW_FILE}")
 
 
 def stored_columns(found: Located) -> list[Stored]:
@@ -81,8 +87,10 @@ def make_plan(found: Located, draft: Draft, read_here: bool) -> Plan:
     below = [each for each in found.set_aside if each.row > top]
     others = min((each.row for each in below if each.reason is Reason.OTHER_TABLE), default=None)
     below = [each for each in below if others is None or each.row < max([others, *found.rows[-1:]])]
-    removed = [each.row for each in below] + list(found.header_rows[:-1]) if replaces else []
+    removed: set[int] = set()
     if replaces:  # The frame is laid over the old cells, as if it were pasted there.
+        removed = {*(each.row for each in below), *range(top, max(found.rows, default=0))}
+        removed -= {*found.rows, *found.header_rows[-1:]}
         matched = Match(_in_order(len(draft.labels), len(found.rows)), _in_order(len(draft.names), len(stored)), {})
 
     renames = {
@@ -97,7 +105,7 @@ def make_plan(found: Located, draft: Draft, read_here: bool) -> Plan:
     records, order = found.rows, [None] * adds_header + matched.rows
     if order and not records and all(each.row < after_header for each in found.set_aside):
         records, order[0] = [after_header], 0  # The empty row is filled, so that what refers to it sees the records.
-    rows = Axis(records, order, after_header, set(removed))
+    rows = Axis(records, order, after_header, removed)
     across = range(len(draft.names))
     columns = Axis(found.positions, matched.columns) if stored else Axis(across, across)
     if crossed := next((e for e in below if e.row in rows.shuffled and e.reason is not Reason.REPEATED_HEADER), None):

@@ -28,6 +28,7 @@ class _Figure:
     mark: str
     group: str
     decimals: int
+    padded: bool
     lakhs: bool
 
 
@@ -42,7 +43,9 @@ def _figures(column: Column) -> list[_Figure]:
             if (not fraction or fraction.isdecimal()) and float(f"0{digits}.{fraction}") == float(abs(value)):
                 lakhs = bool(re.search(r"\d\D\d\d\D\d{3}$", whole))
                 shown = shown or {".": ",", ",": "."}.get(group, "")
-                found.append(_Figure(value < 0, parts[1], parts[3], shown, group, len(fraction), lakhs))
+                found.append(
+                    _Figure(value < 0, parts[1], parts[3], shown, group, len(fraction), fraction[-1:] == "0", lakhs)
+                )
                 break
     return found
 
@@ -105,6 +108,9 @@ class Speller:
             True: min((each.decimals for each in seen), default=0),
             False: min((each.decimals for each in seen if each.decimals), default=0),
         }
+        alike = len({each.decimals for each in seen}) == 1 and decimals[True] < 3
+        if not alike and not any(each.padded for each in seen):  # The column gives each number the digits it needs.
+            decimals = {True: 0, False: 0}
         minus = _commonest(((each.before, each.after) for each in seen if each.negative), None)
         unsigned = tuple(re.sub(r"[-\u2212\u2013()]|\s*(?i:dr|cr)\.?$", "", part) for part in minus or ("", ""))
         plus = _commonest(((each.before, each.after) for each in seen if not each.negative), unsigned)

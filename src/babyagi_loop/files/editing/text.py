@@ -2,7 +2,10 @@
 
 import os
 import re
+import sys
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..encoding import Decoded, decode
@@ -14,6 +17,21 @@ _SAMPLE_BYTES = 32_768
 
 class EditError(ValueError):
     """The file cannot be changed without a loss, and was left as it was. The message names the loss and the cure."""
+
+
+def notify(text: str) -> None:
+    """Tells the user something about the edit, through the sandbox."""
+    sys.audit("babyagi.notice", text)
+
+
+@contextmanager
+def rewriting(path: str | Path) -> Iterator[None]:
+    """Tells the sandbox that the file is opened only to keep what it holds, which does not make it an input."""
+    sys.audit("babyagi.rewriting", str(path))
+    try:
+        yield
+    finally:
+        sys.audit("babyagi.rewriting", None)
 
 
 def existing_text(path: str | Path) -> Decoded:

@@ -9,7 +9,7 @@ from typing import Any
 from .book import NO_RESULT, Book
 from .calculation import Calculation
 from .plan import NEW_FILE, Plan
-from .references import MAX_COLUMNS, MAX_ROWS, Area, Mover, Place, address, column_letters
+from .references import MAX_COLUMNS, MAX_ROWS, Area, Mover, Place, address
 from .text import EditError
 from .values import Moment, as_datetime, is_number
 
@@ -20,7 +20,8 @@ Superseded = dict[Place, list[Any]]
 """The results that formulas had before earlier edits. A frame that still holds one has not changed that cell."""
 
 
-def patch_sheet(book: Book, sheet: str, plan: Plan, superseded: Superseded) -> None:
+def patch_sheet(book: Book, sheet: str, plan: Plan, superseded: Superseded) -> list[str]:
+    """Returns the addresses of the formulas that have lost their results."""
     mover = Mover(plan, sheet, book.sheets)
     _check(book, mover)
     values = dict(_stored_values(book, sheet, plan))
@@ -39,8 +40,9 @@ def patch_sheet(book: Book, sheet: str, plan: Plan, superseded: Superseded) -> N
     given = {}
     for place, value in list(values.items()):
         as_result = _as_result(book, value)
-        unchanged = value is None if place in filled else as_result in superseded.get(place, ())
-        if place in formulas and (unchanged or place[1:] in plan.totals):
+        # A new record has no value for a computed column, also where it takes a deleted record's row.
+        left_out = value is None and not plan.replaces and (place in filled or _is_rewritten(plan, place[1]))
+        if place in formulas and (left_out or as_result in superseded.get(place, ())):
             del values[place]
         elif place in book.arrays and book.arrays[place].size != (1, 1):
             raise EditError(f"{address(place)} is part of an array formula, which would be lost. {NEW_FILE}")
@@ -51,6 +53,7 @@ def patch_sheet(book: Book, sheet: str, plan: Plan, superseded: Superseded) -> N
             book.set_value(place, value, keep_format=place[2] in plan.stored or place[1] == plan.header)
 
     results = Calculation(book, formulas, {*values, *filled}, given, mover).stale_results() if formulas else {}
+    unknown = []
     for place, result in sorted(results.items()):
         if place in given and not _agree(result, given[place]):
             book.set_value(place, values[place], keep_format=True)
@@ -59,6 +62,13 @@ def patch_sheet(book: Book, sheet: str, plan: Plan, superseded: Superseded) -> N
         superseded.setdefault(place, []).append(None if place in filled or saved == "" else saved)
         if saved is not NO_RESULT or place in filled or place in given:  # A book with no results stays so.
             book.set_result(place, result)
+            unknown += [address(place)] * (result is NO_RESULT)
+    return unknown
+
+
+def _is_rewritten(plan: Plan, row: int) -> bool:
+    cells = plan.cells[row]
+    return 2 * len(cells) > len(plan.stored) and any(value is not None for value in cells.values())
 
 
 def _agree(result: Any, wanted: Any) -> bool:
@@ -74,9 +84,7 @@ def _check(book: Book, mover: Mover) -> None:
     plan, sheet = mover.plan, mover.sheet
     if max(plan.rows.placed, default=0) >= MAX_ROWS or max(plan.columns.placed, default=0) >= MAX_COLUMNS:
         raise EditError(f"a sheet holds {MAX_ROWS:,} rows of {MAX_COLUMNS:,} columns. Write the table as CSV.")
-    for row in plan.records:
-        if plan.rows.moved(row) is None or row in plan.rows.shuffled:
-            plan.check_beside(row, book.values(sheet, row))
+    plan.check_beside(lambda row: book.values(sheet, row))
     arrays = {area for place, area in book.arrays.items() if place[0] == sheet}
     for area in (*book.merged(sheet), *arrays):
         what = "array formula" if area in arrays else "merged cell"
@@ -88,11 +96,28 @@ def _check(book: Book, mover: Mover) -> None:
         whole = anchor == new[:2] and kept == sorted(kept) and kept[0] == new.top and kept[-1] == new.bottom
         if not whole or (area in arrays and new.size != area.size):
             raise EditError(f"the {what} {area} would be torn apart. {NEW_FILE}")
-        for row in range(new.top, new.bottom + 1) if area not in arrays else ():
-            for column, value in plan.cells.get(row, {}).items():
-                if new.holds(row, column) and (row, column) != anchor and value is not None:
-                    cell = f"{column_letters(column)}{row + 1}"
-                    raise EditError(f"{cell} lies under the merged cell {new}, where it would not show. {NEW_FILE}")
+        if area not in arrays and not plan.replaces and _splits(new, plan, book.values(sheet, area.top).get(area.left)):
+            raise EditError(f"the merged cell {area} cannot hold a value for each of its rows. {NEW_FILE}")
+        if plan.replaces and new.top in plan.cells and new.size != (1, 1):
+            raise EditError(f"the {what} {area} would hide part of the new table. {NEW_FILE}")
+
+
+def _splits(merged: Area, plan: Plan, old: Any) -> bool:
+    """Whether the plan wants different values in a merged cell. A merged label is read in each of its rows."""
+    top = plan.cells.get(merged.top, {})
+    shown = top.get(merged.left, old)
+    for row in range(merged.top, merged.bottom + 1):
+        cells = plan.cells.get(row, {})
+        if any(merged.holds(row, column) and value not in (None, shown) for column, value in cells.items()):
+            return True
+        if (
+            isinstance(old, str)
+            and shown != old
+            and plan.rows.source(row) in plan.rows.items
+            and merged.left not in cells
+        ):
+            return True
+    return False
 
 
 def _stored_values(book: Book, sheet: str, plan: Plan) -> Iterator[tuple[Place, Any]]:

@@ -8,10 +8,10 @@ from pandas.api.typing import DataFrameGroupBy
 
 from ..paths import suffix
 from .layout import TableError
+from .sources import WORKBOOK_SUFFIXES
 from .unsure import Ambiguous
-from .writing import EXCEL, READ_ONLY, write_table
+from .writing import write_table
 
-_WORKBOOKS = (*EXCEL, ".ods", *READ_ONLY)
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", "")
 
 
@@ -81,7 +81,7 @@ class Table(pd.DataFrame):  # type: ignore[misc]
     def to_excel(self, *args: Any, **options: Any) -> Any:
         """With only a path, `index=False` and perhaps `sheet_name`, this is `write_table`."""
         path = _sole_path(args, {key: value for key, value in options.items() if key != "sheet_name"})
-        if path and (os.path.isfile(path) or suffix(path) == ".xlsx") and suffix(path) in _WORKBOOKS:
+        if path and (os.path.isfile(path) or suffix(path) == ".xlsx") and suffix(path) in WORKBOOK_SUFFIXES:
             return write_table(path, self.rename_axis(index=[None] * self.index.nlevels), options.get("sheet_name"))
         return super().to_excel(*args, **options)
 

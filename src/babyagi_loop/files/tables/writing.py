@@ -2,19 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..editing.text import EditError
+from ..editing.text import EditError, rewriting
 from ..paths import suffix, with_folder
-from ..writing import check_is_text, write_json, write_text
+from ..writing import write_json, write_text
 
-if TYPE_CHECKING:
-    from ..editing.tables import Edit
-
-EXCEL = (".xlsx", ".xlsm", ".xltx")
 JSON = (".json", ".jsonl", ".ndjson")
-READ_ONLY = (".xls", ".xlsb", ".numbers")
-_BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def write_table(path: str | Path, table: Any, sheet: str | int | None = None) -> None:
@@ -28,12 +22,8 @@ def write_table(path: str | Path, table: Any, sheet: str | int | None = None) ->
     frame = pd.DataFrame(table)
     if any(frame.index.names):
         frame = frame.reset_index(drop=set(frame.index.names) <= set(frame.columns))
-    if _has_content(path):
-        try:
-            if _patch(Path(path), _edit(path, frame, table, sheet)):
-                return
-        except EditError as error:
-            raise EditError(f"{path} was not changed: {error}") from None
+    if _edit(Path(path), frame, table, sheet):
+        return
     if suffix(path) == ".xlsx":
         _new_workbook(with_folder(path), frame, sheet if isinstance(sheet, str) else "Sheet1")
     elif suffix(path) in JSON:
@@ -46,42 +36,23 @@ def write_table(path: str | Path, table: Any, sheet: str | int | None = None) ->
 
 def patch_json_table(path: str | Path, table: Any) -> bool:
     """Returns whether the file held a list of records, which is now the table's."""
-    return suffix(path) in JSON and _has_content(path) and _edit(path, table, table, None).json()
+    return suffix(path) in JSON and _edit(Path(path), table, table, None)
 
 
-def _has_content(path: str | Path) -> bool:
-    return Path(path).is_file() and Path(path).stat().st_size > 0
+def _edit(path: Path, frame: Any, table: Any, sheet: str | int | None) -> bool:
+    """Returns whether the file held a table, which is now the frame's."""
+    with rewriting(path):
+        if not path.is_file() or not path.stat().st_size:
+            return False
+        from ..editing.tables import edit_table
+        from ..editing.target import Target
+        from .frame import Table
 
-
-def _edit(path: str | Path, frame: Any, table: Any, sheet: str | int | None) -> "Edit":
-    from ..editing.tables import Edit
-    from .frame import Table
-
-    return Edit(Path(path), frame, sheet, getattr(table, "attrs", {}).get("source"), isinstance(table, Table))
-
-
-def _patch(path: Path, edit: "Edit") -> bool:
-    with path.open("rb") as file:
-        binary = file.read(4) in _BINARY_STARTS
-    if suffix(path) in EXCEL:
-        from ..editing.xlsx import XlsxBook
-
-        edit.workbook(XlsxBook)
-    elif suffix(path) == ".ods" and binary:
-        from ..editing.ods import OdsBook
-
-        edit.workbook(OdsBook)
-    elif suffix(path) in READ_ONLY and binary:
-        raise EditError(
-            f"a {suffix(path)} file cannot be edited, so its other sheets, formulas and formats would be lost. Write "
-            f"the table to {path.stem}.xlsx, or save the workbook as .xlsx in a spreadsheet program and edit that."
-        )
-    elif suffix(path) in JSON:
-        return edit.json()
-    else:
-        check_is_text(path)
-        return suffix(path) not in (".html", ".htm") and edit.delimited()
-    return True
+        source = table.attrs.get("source") if hasattr(table, "attrs") else None
+        try:
+            return edit_table(Target(path, frame, sheet, source, as_read=isinstance(table, Table)))
+        except EditError as error:
+            raise EditError(f"{path} was not changed: {error}") from None
 
 
 def _new_workbook(path: Path, frame: Any, sheet: str) -> None:
