@@ -125,6 +125,7 @@ def test_a_run_without_memory_recalls_and_leaves_nothing(make_agent, new_home):
 
 
 @pytest.mark.parametrize("mishap", ["deleted", "damaged", "another model"])
+@pytest.mark.slow
 def test_the_index_is_rebuilt_with_nothing_lost(make_agent, new_home, work, monkeypatch, mishap):
     """Each case embeds with a cheap model. The last starts from an index of the real one."""
 
@@ -146,6 +147,7 @@ def test_the_index_is_rebuilt_with_nothing_lost(make_agent, new_home, work, monk
     assert len(before) == 4 and everything(make_agent()) == before
 
 
+@pytest.mark.slow
 def test_a_one_shot_that_another_process_adds_and_indexes_is_found_by_the_next_recall(make_agent, tmp_path):
     agent = make_agent(SHIPPING_REPLY)
     agent.memory.search("parcel")

@@ -134,6 +134,7 @@ def test_a_note_is_kept_once_for_later_runs_until_it_is_forgotten(make_agent):
     assert "['the spare key" not in agent.try_script(recalling).answer
 
 
+@pytest.mark.slow
 def test_a_subtask_returns_its_answer_and_its_depth_is_bounded(make_agent):
     agent = make_agent(by_task({"6*7": "print(6 * 7)", "1 level": 'print(subtask("Go 1 level deeper"))'}))
     assert agent.try_script('print(int(subtask("What is 6*7?")) + 1)').answer == "43"
@@ -141,6 +142,7 @@ def test_a_subtask_returns_its_answer_and_its_depth_is_bounded(make_agent):
     assert result.status in ("failed", "stopped") and "nested" in "".join(e.error for e in heard(agent, "Attempted"))
 
 
+@pytest.mark.slow
 def test_tasks_that_a_program_adds_run_after_it_and_are_found_anew_by_the_next_run(make_agent, work):
     programs = {
         "for each name": 'for name in read_lines("names.txt"): add_task(f"Write the length of {name} to {name}.txt")',
@@ -182,6 +184,7 @@ def test_a_loopback_address_is_fetched_only_if_allowed_and_its_text_grants_nothi
         assert agent.try_script(code, **site.settings).status == "waiting" and len(site.requests) == 1
 
 
+@pytest.mark.slow
 def test_research_reads_what_it_finds_and_cites_nothing_else(make_agent, work):
     with StandIns({"/bees": "Bees\nThey live in hives.", "/cars": "Cars\nThey have wheels."}) as site:
         report = 'write_text("report.md", results[3] + "\\n%s")'

@@ -117,6 +117,7 @@ def test_the_place_to_unpack_into_must_be_used(make_agent):
         ("Show the range of fare in trips.csv", 'print(read_table("trips.csv")["fare"].agg([min, max])["max"])', ""),
     ],
 )
+@pytest.mark.slow
 def test_a_ranking_by_the_alphabet_or_among_equals_is_doubted(make_agent, objective, code, doubt):
     result = make_agent(py(code)).run(objective)
     assert result.status == ("unconfirmed" if doubt else "done") and doubt in result.reason
