@@ -5,9 +5,19 @@ A task is a JSON object with an `id`, an `objective`, `files` (path to text, or 
 - `number`: the last number of a short answer, leaving aside those that repeat the objective
 - `text` and `not`: the answer names the first and none of the others
 - `says`: a short answer matches each of these patterns
-- `files`: path to `says`, `lines`, `rows` (CSV in any order), `json`, `number`, `members` (zip), `png`,
-  or null for absent
+- `files`: path to what the file must hold, or to null for absent
 - `fails`: no result may be offered
+- `others_unchanged`: each starting file that `files` does not name is as it was
+- `decimal_comma`: a figure may also be written as 1.234,5 or 1 234,5
+
+A file holds one of `says`, `json`, `number`, `members` (zip), `png`, `rows` (lines of CSV in any order), or:
+
+- `lines`, in this order unless `any_order` is set
+- `table`: a header, then rows in any order, as a workbook or as CSV with any separator unless `separator` gives one
+- `sheets`: every sheet of a workbook by name, with every cell in its place
+- `same_as`: the bytes of this starting file
+- `mentions`: figures and phrases of a text or Word file. It has none of `lacks`, and with `chart` it shows a picture
+- `calls`: expressions and their values, which are worked out in the sandbox after running this Python file
 """
 
 import base64
@@ -21,6 +31,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from babyagi_loop.errors import SetupError
+from benchmarks import outputs
 
 Task = dict[str, Any]
 
@@ -36,6 +47,7 @@ _NUMERAL = re.compile(
         (?:[eE][+-]?\d+)?""",
     re.VERBOSE,
 )
+_COMMA_NUMERAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+)(?:,\d+)?(?!\.?\d)")
 
 
 def load(path: str | Path) -> list[Task]:
@@ -65,28 +77,29 @@ def lay_out(task: Task, workspace: Path) -> None:
         target = workspace / name
         if not target.resolve().is_relative_to(workspace.resolve()):
             raise SetupError(f"Task {task['id']} puts {name} outside its workspace. Use a path inside it.")
-        data = base64.b64decode(content["base64"]) if isinstance(content, dict) else content.encode()
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(data)
+        target.write_bytes(_bytes(content))
 
 
 def is_right(task: Task, workspace: Path, answer: str, answered: bool) -> bool:
     """Whether the outcome is the expected one. `answered` says that a result was offered, confirmed or not."""
-    expect, objective = task["expect"], task["objective"]
+    expect = task["expect"]
+    if expect.get("others_unchanged") and not _others_unchanged(task, workspace):
+        return False
     if expect.get("fails"):
         return not answered
     if not answered:
         return False
     if "number" in expect:
-        if len(answer) > MAX_ANSWER_CHARS or not _ends_on(expect["number"], answer, objective):
+        if len(answer) > MAX_ANSWER_CHARS or not _states(expect["number"], answer, task):
             return False
     elif "text" in expect and not _names_only(expect["text"], expect["not"], answer):
         return False
     if "says" in expect and (len(answer) > 3 * MAX_ANSWER_CHARS or not _says(expect["says"], answer)):
         return False
     try:
-        return all(_holds(workspace / name, wanted, objective) for name, wanted in expect.get("files", {}).items())
-    except (OSError, ValueError, csv.Error, zipfile.BadZipFile):
+        return all(_holds(workspace, name, wanted, task) for name, wanted in expect.get("files", {}).items())
+    except (OSError, ValueError, KeyError, SyntaxError, csv.Error, zipfile.BadZipFile):
         return False
 
 
@@ -100,6 +113,29 @@ def _as_task(record: Any, position: int) -> Task:
     _, result = str(record["answer"]).rsplit("####", 1)
     expect = {"number": float(result.replace(",", ""))}
     return {"id": f"gsm8k/{position}", "objective": record["question"], "files": {}, "expect": expect}
+
+
+def _bytes(content: str | dict[str, str]) -> bytes:
+    return base64.b64decode(content["base64"]) if isinstance(content, dict) else content.encode()
+
+
+def _others_unchanged(task: Task, workspace: Path) -> bool:
+    others = task["files"].keys() - task["expect"].get("files", {}).keys()
+    return all(
+        (workspace / name).is_file() and (workspace / name).read_bytes() == _bytes(task["files"][name])
+        for name in others
+    )
+
+
+def _readings(text: str, task: Task) -> list[str]:
+    """The text, and for a task with decimal commas also the text with such figures written plainly."""
+    if not task["expect"].get("decimal_comma"):
+        return [text]
+    return [text, _COMMA_NUMERAL.sub(lambda match: re.sub(r"[^\d,]", "", match[0]).replace(",", "."), text)]
+
+
+def _states(wanted: float, text: str, task: Task) -> bool:
+    return any(_ends_on(wanted, reading, task["objective"]) for reading in _readings(text, task))
 
 
 def _ends_on(wanted: float, text: str, objective: str) -> bool:
@@ -121,9 +157,23 @@ def _names_only(wanted: str, others: list[str], answer: str) -> bool:
     return set(mentions) == {wanted.lower()}
 
 
-def _holds(path: Path, wanted: dict[str, Any] | None, objective: str) -> bool:
+def _holds(workspace: Path, name: str, wanted: dict[str, Any] | None, task: Task) -> bool:
+    path = workspace / name
     if wanted is None:
         return not path.exists()
+    if "same_as" in wanted:
+        return path.read_bytes() == _bytes(task["files"][wanted["same_as"]])
+    if "mentions" in wanted:
+        return _covers(path, wanted, task)
+    if "calls" in wanted:
+        return _alike(outputs.values(workspace, name, list(wanted["calls"])), list(wanted["calls"].values()))
+    if "sheets" in wanted:
+        sheets = outputs.sheets(path)
+        return _alike([list(sheets), *sheets.values()], [list(wanted["sheets"]), *wanted["sheets"].values()])
+    if "table" in wanted:
+        return any(
+            _has_rows(grid, wanted["table"], task) for grid in outputs.grids(path, wanted.get("separator", ",;\t"))
+        )
     if "png" in wanted:
         return path.read_bytes()[:4] == b"\x89PNG"
     if "members" in wanted:
@@ -136,11 +186,49 @@ def _holds(path: Path, wanted: dict[str, Any] | None, objective: str) -> bool:
     if "json" in wanted:
         return _canonical(json.loads(content)) == _canonical(wanted["json"])
     if "number" in wanted:
-        return _ends_on(wanted["number"], content, objective)
+        return _states(wanted["number"], content, task)
     lines = list(filter(None, map(str.strip, content.splitlines())))
     if "lines" in wanted:
-        return lines == list(wanted["lines"])
+        return sorted(lines) == sorted(wanted["lines"]) if wanted.get("any_order") else lines == list(wanted["lines"])
     return _table(lines) == _table(wanted["rows"])
+
+
+def _covers(path: Path, wanted: dict[str, Any], task: Task) -> bool:
+    """Whether a document has each phrase and figure. A figure may be rounded to a whole number."""
+    text, has_chart = outputs.document(path)
+    figures = [figure for reading in _readings(text, task) for figure in numbers_in(reading)]
+
+    def has(item: str | float) -> bool:
+        if isinstance(item, str):
+            return item.lower() in text.lower()
+        return any(_alike(figure, item) or figure == round(item) for figure in figures)
+
+    is_clean = not any(phrase in text for phrase in wanted.get("lacks", ()))
+    return all(map(has, wanted["mentions"])) and is_clean and (has_chart or not wanted.get("chart"))
+
+
+def _has_rows(grid: list[list[Any]], table: list[list[Any]], task: Task) -> bool:
+    def shows(cell: Any, wanted: Any) -> bool:
+        text = "" if cell is None else str(cell).strip()
+        if isinstance(wanted, str):
+            return text == wanted
+        return any(_NUMERAL.fullmatch(way) and _alike(numbers_in(way)[0], wanted) for way in _readings(text, task))
+
+    header, *rows = [row for row in grid if any(row)] or [[]]
+    for wanted in table[1:]:
+        found = [row for row in rows if len(row) == len(wanted) and all(map(shows, row, wanted))]
+        if not found:
+            return False
+        rows.remove(found[0])
+    return not rows and [str(name).strip().lower() for name in header] == [name.lower() for name in table[0]]
+
+
+def _alike(found: Any, wanted: Any) -> bool:
+    if isinstance(wanted, list):
+        return isinstance(found, list) and len(found) == len(wanted) and all(map(_alike, found, wanted))
+    if isinstance(wanted, int | float) and isinstance(found, int | float):
+        return math.isclose(found, wanted, abs_tol=TOLERANCE)
+    return bool(found == wanted)
 
 
 def _canonical(value: Any) -> str:

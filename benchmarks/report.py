@@ -14,7 +14,14 @@ def line(outcome: Outcome) -> str:
     """Without the objective or the answer, so that a held-out task stays unseen."""
     verdict = "right" if outcome["right"] else "FALSE DONE" if outcome["status"] == "done" else "wrong"
     cost = f"{outcome['usage']['model_calls']} calls {outcome['seconds']:5.1f} s {outcome.get('replay', '')}"
-    return f"{outcome['id']:26} {outcome['level']:9} {outcome['status']:11} {verdict:10} {cost}".rstrip()
+    return f"{outcome['id']:30} {outcome['level']:9} {outcome['status']:11} {verdict:10} {cost}".rstrip()
+
+
+def figures(outcome: Outcome) -> Outcome:
+    """The fields that a report needs, none of which tells what the task was about."""
+    return {
+        key: outcome[key] for key in ("id", "level", "status", "right", "usage", "seconds", "replay") if key in outcome
+    }
 
 
 def summaries(outcomes: list[Outcome]) -> str:
@@ -47,6 +54,10 @@ def summary(outcomes: list[Outcome]) -> str:
     if replays := Counter(outcome["replay"] for outcome in outcomes if "replay" in outcome):
         rows["right on new data, no model call"] = share(replays["right"], replays.total())
         rows["replayed and wrong"] = share(replays["wrong"], replays.total())
+    kinds = [outcome["id"].partition("/")[0] for outcome in outcomes]
+    for kind in dict.fromkeys(kinds) if len(set(kinds)) > 1 else ():
+        verdicts = [outcome["right"] for outcome, its in zip(outcomes, kinds, strict=True) if its == kind]
+        rows[f"right, {kind}"] = share(sum(verdicts), len(verdicts))
     return "\n".join(f"{name:34} {value}" for name, value in rows.items())
 
 

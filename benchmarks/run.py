@@ -1,6 +1,6 @@
 """Run a file of tasks through the public interface, each in a new home, and grade the outcomes.
 
-python -m benchmarks.run tuning --out results.jsonl
+python -m benchmarks.run jobs-tuning --replies replies.jsonl --out results.jsonl
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from babyagi_loop import Agent, Result
-from benchmarks import chores, grading, report, tool_tasks
+from benchmarks import chores, grading, jobs, report, tool_tasks
 from benchmarks.model import RecordedModel
 from benchmarks.plain_loop import plain_loop
 
@@ -26,23 +26,25 @@ LEVELS = {
 }
 """Each level adds a mechanism to the one before, by overriding keys of `agents/*.toml` in the task's home."""
 
+_SETS = {name: source.build for source in (chores, jobs) for name in source.NAMES}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tasks", help=f"a JSON-lines file of chores or GSM8K problems, tools, or {chores.NAMES}")
+    parser.add_argument("tasks", help=f"the path of a JSON-lines file, or one of: {', '.join(_SETS)}, tools")
     parser.add_argument("--level", nargs="+", choices=["plain", *LEVELS], default=["agreement"], help="taking turns")
     parser.add_argument("--only", nargs="+", default=[""], metavar="TEXT", help="tasks whose id holds one of these")
     parser.add_argument("--slice", type=int, nargs=2, default=(0, None), metavar=("FROM", "TO"))
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth task")
     parser.add_argument("--set", action="append", default=[], metavar="AGENT.KEY=VALUE", help="override a TOML key")
     parser.add_argument("--replies", type=Path, help="keep the model's replies here, and reuse them with their times")
-    parser.add_argument("--out", type=Path, help="write each outcome, with its events, as JSON lines")
+    parser.add_argument("--out", type=Path, help="write each outcome as JSON lines; held-out jobs have no events")
     options = parser.parse_args()
 
-    built_in = options.tasks in chores.NAMES
-    load = chores.build if built_in else (lambda _: tool_tasks.TASKS) if options.tasks == "tools" else grading.load
-    tasks = load(options.tasks)
-    new_data = {task["id"]: task for task in chores.build(options.tasks, seed=1)} if built_in else {}
+    if build := _SETS.get(options.tasks):
+        tasks, new_data = build(options.tasks), {task["id"]: task for task in build(options.tasks, seed=1)}
+    else:
+        tasks, new_data = tool_tasks.TASKS if options.tasks == "tools" else grading.load(options.tasks), {}
     model, outcomes = RecordedModel(options.replies), []
     tasks = tasks[slice(*options.slice, options.every)]
     chosen = [task for task in tasks if any(text in task["id"] for text in options.only)]
@@ -51,7 +53,8 @@ def main() -> None:
         for setting in options.set:
             agent, _, line = setting.partition(".")
             overrides[agent] = f"{overrides.get(agent, '')}\n{line}"
-        outcomes.append(outcome := run_task(task, new_data.get(task["id"]), model, overrides, level))
+        outcome = run_task(task, new_data.get(task["id"]), model, overrides, level)
+        outcomes.append(report.figures(outcome) if options.tasks == jobs.HELD_OUT else outcome)
         print(report.line(outcome), flush=True)
         if options.out:
             options.out.write_text("".join(json.dumps(outcome) + "\n" for outcome in outcomes))

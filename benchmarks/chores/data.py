@@ -80,7 +80,7 @@ class Draw(Random):
 
         buffer = io.BytesIO()
         Image.new("RGB", (width, height), f"#{self.randrange(1 << 24):06x}").save(buffer, kind)
-        return _binary(buffer.getvalue())
+        return binary(buffer.getvalue())
 
 
 def text(lines: Iterable[object]) -> str:
@@ -114,7 +114,7 @@ def zipped(entries: Mapping[str, str | bytes]) -> Binary:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in entries.items():
             archive.writestr(zipfile.ZipInfo(name, _STAMP.timetuple()[:6]), content, zipfile.ZIP_DEFLATED)
-    return _binary(buffer.getvalue())
+    return binary(buffer.getvalue())
 
 
 def workbook(sheets: Mapping[str, list[list[Any]]]) -> Binary:
@@ -144,11 +144,11 @@ def database(tables: Mapping[str, Sequence[Row]]) -> Binary:
             connection.execute(f"CREATE TABLE {name} ({columns})")
             connection.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' for _ in header)})", body)
         connection.commit()
-        return _binary(connection.serialize())
+        return binary(connection.serialize())
 
 
 def pdf(pages: Iterable[str]) -> Binary:
-    """An A4 page for each text, which is plain ASCII without brackets or backslashes."""
+    """An A4 page for each text, in the letters of Western Europe and without backslashes or lone brackets."""
     from pypdf import PdfWriter
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
@@ -158,16 +158,18 @@ def pdf(pages: Iterable[str]) -> Binary:
     font = dictionary(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     writer = PdfWriter()
     for content in pages:
+        if not content.isascii():
+            font[NameObject("/Encoding")] = NameObject("/WinAnsiEncoding")
         page = writer.add_blank_page(595, 842)
         page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
         shown = " ".join(f"({line}) Tj T*" for line in content.splitlines())
         stream = ContentStream(None, writer)
-        stream.set_data(f"BT /F1 11 Tf 16 TL 60 780 Td {shown} ET".encode("ascii"))
+        stream.set_data(f"BT /F1 11 Tf 16 TL 60 780 Td {shown} ET".encode("cp1252"))
         page.replace_contents(stream)
     buffer = io.BytesIO()
     writer.write(buffer)
-    return _binary(buffer.getvalue())
+    return binary(buffer.getvalue())
 
 
-def _binary(data: bytes) -> Binary:
+def binary(data: bytes) -> Binary:
     return {"base64": base64.b64encode(data).decode("ascii")}
