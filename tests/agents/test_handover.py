@@ -34,6 +34,7 @@ def last_step(make_agent, work, *steps):
         ((COPY, UNZIP, "Tell me the number of lines in there"), ["raw"]),
     ],
 )
+@pytest.mark.slow
 def test_a_step_that_names_no_input_goes_on_with_what_was_written(make_agent, work, steps, shown):
     files, prompt = last_step(make_agent, work, *steps)
     assert files == shown and "Already done" not in prompt
