@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from babyagi_loop.errors import SetupError
-from babyagi_loop.sandbox import Job, Limits, Mount, ToolError, owner
+from babyagi_loop.sandbox import Job, Limits, Mount, ToolError, image, owner
 from babyagi_loop.sandbox.packages import Packages, distribution_for
 from tests import sandboxes
 from tests.sandboxes import cause, is_running, printed, sleeper
@@ -160,12 +160,34 @@ def index(tmp_path, monkeypatch):
     return tmp_path / "index"
 
 
-def wheel(index, name, files, needs=None):
-    about = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n" + (f"Requires-Dist: {needs}\n" if needs else "")
+def wheel(index, name, files, needs=None, version="1.0"):
+    about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n" + (
+        f"Requires-Dist: {needs}\n" if needs else ""
+    )
     info = {"METADATA": about, "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n", "RECORD": ""}
-    with zipfile.ZipFile(index / f"{name}-1.0-py3-none-any.whl", "w") as archive:
-        for path, text in (files | {f"{name}-1.0.dist-info/{key}": text for key, text in info.items()}).items():
+    with zipfile.ZipFile(index / f"{name}-{version}-py3-none-any.whl", "w") as archive:
+        for path, text in (files | {f"{name}-{version}.dist-info/{key}": text for key, text in info.items()}).items():
             archive.writestr(path, text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("installed", "taken", "notices"),
+    [
+        ({"rates": "1.0", "tax": "1.0"}, ["rates-1.0", "tax-1.0"], 0),
+        ({"rates": "1.0", "tax": "9.0"}, ["rates-1.0", "tax-2.0"], 0),
+        ({"rates": "9.0", "tax": "1.0"}, ["rates-2.0", "tax-2.0"], 1),
+    ],
+)
+def test_the_image_gets_this_machines_versions_as_far_as_they_have_wheels(index, tmp_path, installed, taken, notices):
+    wheel(index, "pip", {})
+    for version in ("1.0", "2.0"):
+        wheel(index, "rates", {}, "tax", version)
+        wheel(index, "tax", {}, version=version)
+    heard = []
+    image._download(tmp_path, ["rates"], installed, [], heard.append)
+    assert sorted(path.name.partition("-py3")[0] for path in (tmp_path / "wheels").iterdir()) == ["pip-1.0", *taken]
+    assert len(heard) == notices
 
 
 def test_an_approved_package_is_there_in_later_runs_and_hides_no_library(run, sandbox, index, tmp_path):

@@ -22,6 +22,7 @@ from .libraries import LIBRARIES, OCR_LIBRARIES, installed_versions, machine_fon
 from .probe import DESCRIBE_PYTHON, fingerprint, wheel_options
 
 _REPOSITORY = "babyagi-local-sandbox"
+_ANY_VERSION = ("pandas>=3,<4",)
 _RETRY_SECONDS = 6 * 3600
 _DOWNLOAD_SECONDS = 1200
 # The base need not have pip: it runs from its own wheel.
@@ -134,17 +135,19 @@ def _download(
 ) -> None:
     """Downloads the libraries and all that they need into `folder`/wheels, at this machine's versions if it can."""
     pins = folder / "pins.txt"
-    pins.write_text("".join(f"{name}=={version}\n" for name, version in versions.items() if name != "pip"))
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-input"]
     download += ["--retries=1", "--only-binary=:all:", f"--dest={folder}/wheels", *target, "pip", *libraries]
-    for pinned in (True, False):
+    every = {name: f"{name}=={version}" for name, version in versions.items() if name != "pip"}
+    listed = [pin for name, pin in every.items() if name in libraries]
+    # What the libraries need may differ between two Pythons even where they themselves do not.
+    for bounds in (every.values(), listed, _ANY_VERSION):
+        pins.write_text("\n".join(bounds))
         command = [*download, f"--constraint={pins}"]
         pip = subprocess.run(command, capture_output=True, text=True, timeout=_DOWNLOAD_SECONDS)
         if pip.returncode == 0:
-            if not pinned:
+            if bounds is _ANY_VERSION:
                 notify("The image's Python has no wheels of this machine's versions, so it gets other versions.")
             return
-        pins.write_text("pandas>=3,<4\n")
     raise ValueError(f"pip could not download the libraries: {pip.stderr[-200:]}")
 
 
