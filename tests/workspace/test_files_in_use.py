@@ -19,7 +19,7 @@ from tests.workspace.test_views import Site, both_ways, execute
 sandbox = sandboxes.sandbox
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 modes = pytest.mark.parametrize("mode", ["wal", "delete"])
-SERVE = "import sqlite3, sys\nfor line in sys.stdin: print(eval(line), flush=True)"
+SERVE = "import sqlite3, sys, time\nfor line in sys.stdin: print(eval(line), flush=True)"
 
 
 class Other:
@@ -81,12 +81,12 @@ def test_reading_a_database_sees_every_commit_and_is_no_change(sandbox, tmp_path
     site = SandboxedSite(tmp_path, sandbox, overlay=overlay)
     shop = other(site).open_shop(mode)
     {"open": lambda: None, "killed": shop.kill, "closed": lambda: shop("db.close()")}[state]()
-    names, numbers = sorted(os.listdir(site.root)), itertools.count(4)
+    names = sorted(os.listdir(site.root))
     read_only = CONNECT.replace("'shop.db'", "'file:shop.db?mode=ro', uri=True")
     for program in (CONNECT + COUNT + "db.close()", read_only + COUNT + "os._exit(0)", CONNECT + "print(3)"):
         assert (site.attempt(program).changes(), site.output) == ([], "3\n")
     if state == "open":
-        view = site.attempt(f"{CONNECT}{COUNT}meanwhile()", meanwhile=lambda: shop.order(next(numbers)))
+        view = site.attempt(f"{CONNECT}{COUNT}meanwhile()", meanwhile=lambda: shop.order(4))
         assert (view.changes(), view.refusal(), shop.orders()) == ([], None, "[1, 2, 3, 4]")
     assert sorted(os.listdir(site.root)) == names
 
@@ -226,12 +226,19 @@ def test_a_kill_at_any_step_writes_a_live_log_and_database_once_or_not_at_all(sa
         assert sorted(added.split()) == (["ours", "theirs"] if journal.applied else ["theirs"])
         expected += added
         if journal.applied:
-            applied = journal._apply / "old/1"
-            assert databases.overwrite(applied, site.root / "shop.db", *(n.content for n in ends(view, "shop.db")))
+            entry, backup = view.contents.entries["shop.db"], tmp_path / f"journal{step}/apply/old/1"
+            assert databases.overwrite(backup, site.root / "shop.db", entry.after.content, entry.before.content)
         if not was_killed:
             break
     assert step > 10
 
 
-def ends(view, path):
-    return view.contents.entries[path].after, view.contents.entries[path].before
+def test_a_database_that_is_committed_to_without_pause_is_read_whole(sandbox, tmp_path, other):
+    site = SandboxedSite(tmp_path, sandbox)
+    shop = other(site).open_shop("wal")
+    shop("db.execute('PRAGMA wal_autocheckpoint = 5')")
+    insert = "db.execute('INSERT INTO orders VALUES (zeroblob(900)), (0)')"
+    print(f"all({insert} and not time.sleep(0.001) for _ in range(10**5))", file=shop.process.stdin, flush=True)
+    check = "print(db.execute('SELECT count(*) % 2, (SELECT * FROM pragma_integrity_check) FROM orders').fetchone())"
+    for _ in range(3):
+        assert (site.attempt(CONNECT + check).changes(), site.output) == ([], "(1, 'ok')\n")

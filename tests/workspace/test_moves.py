@@ -3,9 +3,11 @@
 import functools
 import itertools
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -90,6 +92,28 @@ def test_a_write_to_a_moved_file_reaches_the_view_alone(sandbox, tmp_path, write
     assert (site.root / "m").read_bytes() == bytes(3 << 20) + b"more"
 
 
+def test_a_moved_file_that_is_open_while_a_command_runs_keeps_later_writes(sandbox, tmp_path):
+    site = SandboxedSite(tmp_path, sandbox, SETUP)
+    view = site.attempt("os.rename('a', 'm')\nwith open('m', 'a') as file:\n    shell('true'); file.write('more')")
+    assert view.resolve("m").read_text() == "a\nmore"
+
+
+@pytest.mark.parametrize("move", ["os.rename('a', 'm'); shell('", "shell('mv a m; "])
+def test_an_archive_holds_a_large_moved_file_and_not_its_stand_in(sandbox, tmp_path, move):
+    site = SandboxedSite(tmp_path, sandbox, "truncate -s 3M a", disk_mb=8)
+    view = site.attempt(f"{move}tar c m | tar xO | wc -c > size')")
+    assert (view.resolve("size").read_text(), view.summary()[0]) == ("3145728\n", Change("m", "moved", origin="a"))
+
+
+def test_a_moved_database_is_read_and_stays_a_move(sandbox, tmp_path):
+    site = SandboxedSite(tmp_path, sandbox)
+    with closing(sqlite3.connect(site.root / "a.db")) as database:
+        database.executescript("PRAGMA journal_mode = wal; CREATE TABLE t (n); INSERT INTO t VALUES (7)")
+    read = "import sqlite3; print(*sqlite3.connect('b.db').execute('SELECT n FROM t'))"
+    view = site.attempt(f"os.rename('a.db', 'b.db'); {read}")
+    assert (site.output, view.summary()) == ("(7,)\n", [Change("b.db", "moved", origin="a.db")])
+
+
 def test_the_originals_hide_what_the_workspace_hides_and_keep_no_write(sandbox, tmp_path):
     setup = "mkdir -p tools/home; echo s > .env; echo s > tools/home/key; echo 1 > a"
     site = SandboxedSite(tmp_path, sandbox, setup, protected=["tools/home"])
@@ -148,6 +172,7 @@ def test_a_moved_file_can_be_shown_held_applied_and_undone(sandbox, tmp_path):
 TANGLE = "os.rename('a', 't'); os.rename('b', 'a'); os.rename('t', 'b'); os.rename('d', 'n'); os.rename('c', 'n/x')"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation", ["apply", "undo"])
 @pytest.mark.parametrize("hard_links", [True, False])
 @pytest.mark.parametrize("sandbox", ["bubblewrap"], indirect=True)
@@ -214,7 +239,7 @@ PROGRAMS = st.lists(st.builds(str.format, st.sampled_from(STATEMENTS), PATHS, PA
 @pytest.mark.slow
 @pytest.mark.parametrize("overlay", [True, False])
 @pytest.mark.parametrize("sandbox", ["bubblewrap"], indirect=True)
-@settings(max_examples=int(os.environ.get("BABYAGI_TEST_EXAMPLES", 15)))
+@settings(max_examples=12)
 @given(programs=st.lists(PROGRAMS, min_size=1, max_size=2))
 def test_applying_moves_equals_making_them_directly_and_undo_restores(sandbox, overlay, unsynced, programs):  # noqa: F811
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:

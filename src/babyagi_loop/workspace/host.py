@@ -16,7 +16,7 @@ def writers(workspace: Workspace) -> dict[str, bool]:
     root, found = os.path.realpath(workspace.real_root), dict[str, bool]()
     for process in filter(str.isdigit, _names("/proc")):
         for number in _names(f"/proc/{process}/fd"):
-            with suppress(OSError):
+            with suppress(OSError, IndexError):
                 target = os.readlink(link := f"/proc/{process}/fd/{number}")
                 if not target.startswith(f"{root}/"):
                     continue
@@ -25,6 +25,9 @@ def writers(workspace: Workspace) -> dict[str, bool]:
                 # A sandbox may have another file at the same path.
                 if flags & os.O_ACCMODE != os.O_RDONLY and os.path.samefile(link, target) and os.path.isfile(target):
                     found[path] = found.get(path, True) and bool(flags & os.O_APPEND)
+                    # Even a reader of a database in WAL mode writes to its index, which belongs to that very file.
+                    if path.endswith("-shm"):
+                        found[path.removesuffix("-shm")] = False
     return found
 
 

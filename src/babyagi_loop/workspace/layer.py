@@ -80,6 +80,11 @@ class Layer:
         return self.snapshots.get(path) or self.folder / "files" / path
 
     @cached_property
+    def grown(self) -> dict[tuple[str, str], bool]:
+        """Remembers whether a new content starts with an old one, since finding out reads the file."""
+        return {}
+
+    @cached_property
     def stale_sidecars(self) -> frozenset[str]:
         """The paths beside each changed database that belong to its old content, and so are no part of the tree."""
         changed = (path for path, entry in self.entries.items() if disk.is_database(entry.after) and not entry.origin)

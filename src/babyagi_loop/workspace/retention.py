@@ -1,6 +1,5 @@
 """Keeping undo data within an age and a size."""
 
-import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,6 +7,8 @@ from pathlib import Path
 
 from ..errors import SetupError
 from . import disk
+
+_GOING = ".pruned"
 
 
 def prune_undo(folders: Iterable[Path], *, max_bytes: int, max_seconds: float, now: float | None = None) -> list[Path]:
@@ -19,36 +20,38 @@ def prune_undo(folders: Iterable[Path], *, max_bytes: int, max_seconds: float, n
     now, settled = time.time() if now is None else now, []
     for folder in folders:
         with suppress(OSError, SetupError):  # Never applied, or being pruned by another process.
-            if not (folder / "layers").exists() and _is_settled(folder):
-                settled.append(((folder / "apply/done.json").stat().st_mtime, folder, _size(folder)))
+            if folder.name.endswith(_GOING):
+                disk.remove(folder)
+            elif _is_settled(folder):
+                # A run that was taken back has backups too.
+                record = next(filter(Path.exists, [folder / "apply/done.json"]), folder / "apply/size")
+                settled.append((record.stat().st_mtime, folder, sum(map(_size, _transactions(folder)))))
     removed, total = [], 0
     for number, (applied, folder, size) in enumerate(sorted(settled, reverse=True)):
         total += size
         if now - applied > max_seconds or (number and total > max_bytes):
-            with suppress(FileNotFoundError):
-                _remove(folder)
-                removed.append(folder)
+            with suppress(FileNotFoundError, SetupError):
+                if _is_settled(folder):
+                    # One rename takes it all away, so that an undo finds everything or nothing.
+                    going = folder.rename(folder.with_name(folder.name + _GOING))
+                    removed.append(folder)
+                    disk.remove(going)
     return removed
 
 
+def _transactions(folder: Path) -> list[Path]:
+    return [part for part in (folder / "apply", folder / "undo") if part.exists()]
+
+
 def _is_settled(folder: Path) -> bool:
-    return not (folder / "undo").exists() or (folder / "undo/done.json").exists()
+    """A transaction notes its size last of all. Those of the first release noted neither that nor their moves."""
+    return not (folder / "layers").exists() and all(
+        (part / "size").exists() or "moves" not in disk.load(part / "done.json") for part in _transactions(folder)
+    )
 
 
-def _size(folder: Path) -> int:
-    """Returns the bytes that a run's undo data take. Each transaction has noted its own, unless it is an older one."""
-    total = 0
-    for part in (folder / "undo", folder / "apply"):
-        with suppress(OSError, ValueError):
-            total += int((part / "size").read_text())
-            continue
-        total += disk.usage(part)
-    return total
-
-
-def _remove(folder: Path) -> None:
-    """One rename first takes it all away, so that an undo finds everything or nothing."""
-    gone = folder.with_name(f"{folder.name}.pruned")
-    disk.remove(gone)
-    os.rename(folder, gone)
-    disk.remove(gone)
+def _size(transaction: Path) -> int:
+    try:
+        return int((transaction / "size").read_text())
+    except (OSError, ValueError):
+        return disk.usage(transaction)

@@ -108,8 +108,12 @@ def find_moves(pairs: Pairs) -> dict[str, str]:
 def _grew(layer: Layer, path: str, old: Node, new: Node) -> bool:
     if not (old.type == new.type == "file" and old.size < new.size and old.mode & 0o777 == new.mode & 0o777):
         return False
-    found = None if disk.is_unread(old) or disk.is_unread(new) or disk.is_database(old) else layer.find(path)
-    return found is not None and found.type == "file" and disk.extends(found.source, old)
+    if disk.is_unread(old) or disk.is_unread(new) or disk.is_database(old):
+        return False
+    if (key := (old.content, new.content)) not in layer.grown:
+        found = layer.find(path)
+        layer.grown[key] = found is not None and found.type == "file" and disk.extends(found.source, old)
+    return layer.grown[key]
 
 
 def is_append(layer: Layer, path: str) -> bool:
@@ -149,7 +153,7 @@ def conflicts(layer: Layer, path: str, survey: Survey) -> bool:
 
 
 def _forbidden(layer: Layer, path: str, entry: Entry, survey: Survey) -> str | None:
-    if survey.protects(path):
+    if survey.protects(path, any(node.type != "file" for node in (entry.before, entry.after) if node)):
         return "is protected"
     if (entry.before and entry.before.type == "special") or (entry.after and entry.after.type == "special"):
         return "is a special file"

@@ -91,14 +91,14 @@ class Survey:
         self._folders: dict[str, bool] = {}
         self._environments: dict[str, bool] = {}
 
-    def protects(self, path: str) -> bool:
+    def protects(self, path: str, may_be_folder: bool = True) -> bool:
         """Whether the host might later execute or trust what is at this path."""
         names = path.casefold().split("/")
         if self.workspace.hides(path) or not _TRUSTED_NAMES.isdisjoint(names):
             return True
         # After `python -m venv .` the workspace is an environment itself, yet most of it is the user's data.
-        folders = [*ancestors(path), path, *([""] if names[0] in ("bin", "lib", "lib64") else [])]
-        return any(map(self._is_environment, folders))
+        folders = [*ancestors(path), *([""] if names[0] in ("bin", "lib", "lib64") else [])]
+        return any(map(self._is_environment, folders)) or (may_be_folder and self._is_environment(path))
 
     def _is_environment(self, folder: str) -> bool:
         if folder not in self._environments:

@@ -92,6 +92,10 @@ class Transaction:
                 f"Changes to {self._root} are half made and cannot be settled: {error}. Cure that and run again. "
                 f"The earlier contents are in {self._folder / 'old'}."
             ) from error
+        # For pruning, which also learns from it that no recovery needs the folder any more.
+        with suppress(OSError):
+            for part in self._parts():
+                (part / "size").write_text(str(disk.usage(part)))
         return reason
 
     def _enter(self, phase: str) -> None:
@@ -231,14 +235,17 @@ class Transaction:
     def _drop_backups(self) -> None:
         """Remove what only a revert needed. After an undo, that is all but the small files, which are kept to show."""
         disk.remove(self._folder / "new")
-        for path in self._origins:
-            self.backup(path).unlink(missing_ok=True)
-        parts = [self._folder, self._folder.with_name("apply")] if self._folder.name == "undo" else [self._folder]
-        for part in filter(Path.exists, parts):
-            for backup in part.glob("old/*") if len(parts) > 1 else ():
+        for step in self._steps:
+            if step.origin and self._holds(step.path, step.new):
+                self.backup(step.origin).unlink(missing_ok=True)
+        for part in self._parts() if self._folder.name == "undo" else ():
+            for backup in part.glob("old/*"):
                 if backup.lstat().st_size > disk.SMALL_BYTES:
                     backup.unlink()
-            (part / "size").write_text(str(disk.usage(part)))
+
+    def _parts(self) -> list[Path]:
+        """Returns the run's transactions that have a folder: this one, and for an undo its apply."""
+        return [part for part in {self._folder, self._folder.with_name("apply")} if part.exists()]
 
     def _clear(self) -> None:
         for step in self._steps:

@@ -131,7 +131,13 @@ class View:
 
     def changes(self, since: "View | None" = None) -> builtins.list[Change]:
         """The difference from the workspace, or from an earlier view of the same run, by path."""
-        return review.changes(self.contents, self._base(since))
+        if since and since.layer:
+            return review.changes(self.contents, since.contents)
+        return [*self._all_changes]
+
+    @cached_property
+    def _all_changes(self) -> builtins.list[Change]:
+        return review.changes(self.contents, self._base(None))
 
     def summary(self, since: "View | None" = None) -> builtins.list[Change]:
         """Returns `changes`, but with a moved file as one change, which has its `origin`."""

@@ -6,7 +6,7 @@ import errno
 import os
 import sys
 
-from . import stand_ins
+from . import disguise, stand_ins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ _replace = os.replace
 
 def install() -> None:
     vars(os).update(rename=_rename, replace=_rename)
-    stand_ins.install()
+    if stand_ins.enable():
+        disguise.install()
 
 
 def _rename(src: Any, dst: Any, **folders: int | None) -> None:
