@@ -125,12 +125,17 @@ def test_a_bubblewrap_from_before_0_11_still_gets_an_overlay_and_keeps_the_host_
     (tmp_path / "a,b:c").mkdir()
     upper, lower, scratch = layers(tmp_path / "a,b:c")
     (lower / "old").write_text("1")
+    (lower / "moved").touch()
+    (tmp_path / "second").mkdir()
+    second, _, second_scratch = layers(tmp_path / "second")
     code = f"""
 import os
+os.rename('moved', 'there'); open('there', 'w').write('3')
 print(open('old', 'a').write('2'), os.getuid(), os.path.exists({str(lower)!r}))
 print(shell('grep CapEff /proc/self/status').split()[1], shell('ls -l /proc/self/fd').count('a,b:c'))
 """
-    outcome = sandbox.run(Job(code, Mount(upper, lower, scratch)))
+    outcome = sandbox.run(Job(code, Mount(upper, lower, scratch, Mount(second, lower, second_scratch))))
+    assert [(folder / "moved").read_text() for folder in (lower, second)] == ["", "3"]
     assert sandbox.overlay and outcome.output.split() == ["1", str(os.getuid()), "False", f"{0:016}", "0"]
     assert [(folder / "old").read_text() for folder in (lower, upper)] == ["1", "12"]
 

@@ -147,7 +147,7 @@ def make_all_real(budget: int) -> int:
     for size, path in sorted(_find(_UNWATCHED)):
         if size > budget or target(path) in opened:
             _mark(lasting=True)
-        else:
+        elif os.access(target(path) or path, os.R_OK) and _stat(os.path.dirname(path)).st_mode & stat.S_IWUSR:
             make_real(path)
             budget -= size
     _State.fresh = False
