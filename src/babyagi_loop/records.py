@@ -1,15 +1,108 @@
 """The records that a run is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from fnmatch import fnmatchcase
+from typing import Any, Literal, Self, get_args
 
 Status = Literal["queued", "running", "waiting", "done", "unconfirmed", "failed", "stopped", "cancelled"]
 """`runs/transitions.py` has the ways from one to another."""
 UNFINISHED: tuple[Status, ...] = ("queued", "running", "waiting", "stopped")
 TaskStatus = Literal["queued", "done", "unconfirmed", "failed", "dropped"]
 Mode = Literal["run", "ask", "try"]
+LossKind = Literal[
+    "collision",
+    "sheet",
+    "member",
+    "file",
+    "replaced",
+    "unreadable",
+    "table",
+    "rows",
+    "columns",
+    "lines",
+    "pages",
+    "objects",
+    "formulas",
+    "formats",
+    "values",
+    "text",
+    "spelling",
+]
+"""`docs/consent.md` says what each means."""
+NEVER_IMPLIED: tuple[LossKind, ...] = ("collision", "sheet", "member")
+IMPLIED: tuple[LossKind, ...] = tuple(kind for kind in get_args(LossKind) if kind not in NEVER_IMPLIED)
+REMOVALS: tuple[LossKind, ...] = ("table", "rows", "columns", "lines", "pages")
+EDITS: tuple[LossKind, ...] = ("values", "text")
+IN_USE = "in_use"
+"""The kind of the effect that names the open files for which a run waits."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Something that would be gone from the workspace."""
+
+    kind: LossKind
+    path: str
+    text: str
+    alone: bool = False
+    """Whether nothing else about the file changes."""
+    by_run: bool = False
+    """Whether an earlier run made the file, and nobody has edited it."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    """Leave to cause these kinds of loss in these files, folders or patterns. The whole workspace is "."."""
+
+    kinds: tuple[LossKind, ...]
+    paths: tuple[str, ...]
+    only_alone: bool = False
+    """Whether it holds only for a loss that is its file's only change."""
+
+
+@dataclass(frozen=True)
+class Permission:
+    """What a task may delete or replace. A mere question has no grants."""
+
+    about: tuple[str, ...] = ()
+    """The files, folders and patterns that the task is about."""
+    grants: tuple[Grant, ...] = ()
+
+    def covers(self, loss: Loss) -> bool:
+        return loss.kind not in NEVER_IMPLIED and any(
+            loss.kind in grant.kinds
+            and (loss.alone or not grant.only_alone)
+            and any(is_within(loss.path, place) for place in grant.paths)
+            for grant in self.grants
+        )
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        grants = (Grant(tuple(each["kinds"]), tuple(each["paths"]), each["only_alone"]) for each in stored["grants"])
+        return cls(tuple(stored["about"]), tuple(grants))
+
+
+def is_within(path: str, place: str) -> bool:
+    """Returns whether a path is the file `place`, lies in that folder, or matches that pattern."""
+    return place in (".", path) or path.startswith(f"{place}/") or ("*" in place and fnmatchcase(path, place))
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One line of the summary of a run's changes."""
+
+    kind: str
+    """A kind of loss; or `added`, `appended`, `moved`, `rewritten` or `deleted`, where nothing is lost."""
+    text: str
+    count: int = 1
+    """How many files or losses the line stands for."""
+    unasked: bool = False
+    """Whether it is a loss that the objective did not ask for."""
+
+    def __str__(self) -> str:
+        return self.text + " (not asked for)" * self.unasked
 
 
 @dataclass(frozen=True)
@@ -30,6 +123,13 @@ class Program:
     """The facts about its files by which it is chosen as an example."""
     observed: dict[str, Any] = field(default_factory=dict)
     """What it was seen to do in the run that confirmed it. A replay is held to that."""
+    permission: Permission | None = None
+    """What it may delete or replace. The first release stored none."""
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        permission = stored.get("permission")
+        return cls(**{**stored, "permission": permission and Permission.load(permission)})
 
 
 @dataclass(frozen=True)
@@ -98,6 +198,8 @@ class Result:
     schedule: str | None = None
     grounds: str = ""
     """`reason` without the command that goes on with the run."""
+    effects: tuple[Effect, ...] = ()
+    """What its changes do, the losses first."""
 
     @property
     def sources(self) -> list[str]:
@@ -108,6 +210,7 @@ class Result:
         return {
             **vars(self),
             "changed_files": list(self.changed_files),
+            "effects": [asdict(effect) for effect in self.effects],
             "sources": self.sources,
             "tasks": [{"id": task.id, "text": task.text, "status": task.status} for task in self.tasks],
             "usage": {name: round(value, 2) for name, value in asdict(self.usage).items()},

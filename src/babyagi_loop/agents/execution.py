@@ -21,10 +21,11 @@ from ..memory.oneshots import OneShot
 from ..programs import replies
 from ..programs.runner import Runner
 from ..programs.trials import accepted
-from ..records import Task
+from ..records import Permission, Task
 from ..sandbox import ToolError
 from ..wording import research
 from ..wording.brief import Brief, prepare
+from ..wording.permission import permission_for
 from . import conversation, handover
 from .memory import Examples, MemoryAgent
 from .prompting import Prompt
@@ -102,6 +103,7 @@ class ExecutionAgent:
         if absent and status == "done" and not judge.checking:
             status, reason = "unconfirmed", judge.hint(absent).rstrip(".")
         program = guards.program_of(brief, best.trial, self._progress.view, self._progress.results, run.today)
+        program = replace(program, permission=self._permission(task, brief))
         ended = replace(task, status=status, reason=reason, answer=best.answer, program=program, checked=judge.checking)
         return accepted(ended, best.trial)
 
@@ -130,6 +132,13 @@ class ExecutionAgent:
         if task.text == run.objective and (subject := conversation.subject_of(task.text, run.history)):
             return replace(prepare(f"{subject}\n{task.text}", self._progress.view, carried), follow_up=task.text)
         return prepare(task.text, self._progress.view, carried)
+
+    def _permission(self, task: Task, brief: Brief) -> Permission:
+        """Only the user's words permit a loss, so a task that the model proposed has the objective's permission."""
+        if task.proposed:
+            return permission_for(prepare(self._run.objective, self._progress.view))
+        programs = (earlier.program for earlier in self._progress.results if earlier.program)
+        return permission_for(brief, [path for each in programs if each.permission for path in each.permission.about])
 
     def _absent(self, brief: Brief) -> Fault | None:
         settings = self._config.execution

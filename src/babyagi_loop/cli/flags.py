@@ -30,7 +30,7 @@ _RUN_FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "use": (str, "ONE_SHOT", "Follow this one-shot."),
     "dry_run": (bool, None, "Show what would change, and keep it for `apply`."),
     "image": (list[str], "FILE", "Show the model this image. May be repeated."),
-    "yes": (bool, None, "Agree to downloads and to an unconfirmed result's changes, never to a tool's effect."),
+    "yes": (bool, None, "Agree to downloads and to changes that would wait for you, never to a tool's effect."),
 }
 
 

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..records import Effect
 from .output import Line, counted, one_line
 
 CODE = "python"
@@ -92,9 +93,11 @@ def queue(tasks: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
 
 
 def ending(result: Mapping[str, Any]) -> Iterator[Line]:
-    """The changed files, the cost, and last of all the status."""
+    """Yields the changed files, the summary of the effects, the cost, and last of all the status."""
     if changed := result["changed_files"]:
         yield f"{'Changed' if result['applied'] else 'Not applied'}: {names(changed)}", ""
+        for effect in (Effect(**fields) for fields in result["effects"]):
+            yield f"  {effect}", "yellow" * effect.unasked
     usage, status = result["usage"], result["status"]
     if status != "queued":
         tokens = f"{usage['prompt_tokens']:,} tokens read, {usage['completion_tokens']:,} written, "

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 MAX_TRIES = 12
 SECONDS_TO_SEND = 60
 _MAX_PART = 1500
+_MAX_NAMES = 300
 _LEVELS: dict[str, Level] = {"done": "success", "unconfirmed": "info", "waiting": "warning"}
 
 
@@ -49,7 +50,8 @@ def about(stored: StoredRun) -> tuple[str, str, Level]:
     changed = f"Changed: {', '.join(result.changed_files)}" if result.applied else ""
     parts = [
         result.answer,
-        changed,
+        changed[:_MAX_NAMES],
+        "\n".join(map(str, result.effects)),
         f"Objective: {result.objective}",
         f"{result.run} is {result.status}: {result.reason}",
     ]

@@ -42,8 +42,11 @@ class Control:
             transitions.begin_applying(stored)
             if refusal := journal_of(view).apply(view):
                 transitions.refuse_applying(stored)
-                raise UsageError(f"Nothing was applied: {refusal}. Run the objective again.")
-            if result.status == "done" and not stored.settings.get("no_memory"):
+                is_busy = not view.refusal() and view.in_use()
+                cure = f"Close it, then `apply {run}`." if is_busy else "Run the objective again."
+                raise UsageError(f"Nothing was applied: {refusal}. {cure}")
+            status = stored.earned if result.status == "waiting" else result.status
+            if status == "done" and not stored.settings.get("no_memory"):
                 learn(stored)
             transitions.applied(stored)
             view.discard()

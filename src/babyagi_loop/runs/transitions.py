@@ -1,7 +1,7 @@
 """Every change of a run's state. Nothing else writes a run's status.
 
     queued ──► running ──► done | unconfirmed | failed | cancelled
-       ▲          ├──► waiting ──► running (approved), or unconfirmed (applied)
+       ▲          ├──► waiting ──► running (a tool approved), or done | unconfirmed (applied)
        │          ├──► stopped ──► running or queued (resumed)
        └──────────┘    it needs the model, starts over, or lost its process
 
@@ -10,12 +10,13 @@ status, a run's changes are held, being applied, applied or undone.
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any, Unpack
 
 from ..active.log import RunLog
 from ..active.progress import Progress
 from ..events import Ended
-from ..records import Status, Verdict
+from ..records import IN_USE, Effect, Status, Task, Verdict
 from ..settings import Settings
 from ..store.database import Database
 from ..store.runs import RunColumns, Runs, StoredRun
@@ -30,7 +31,11 @@ def _now(status: Status, reason: str = "", grounds: str = "", interrupted: bool 
 
 
 def _no_result() -> RunColumns:
-    return {"answer": "", "changed_files": [], "layer": None, "request": None, "writing": [], "applying": False}
+    return _no_changes() | {"answer": "", "request": None, "writing": []}
+
+
+def _no_changes() -> RunColumns:
+    return {"changed_files": [], "effects": [], "layer": None, "applying": False}
 
 
 class Transitions:
@@ -97,8 +102,9 @@ class Transitions:
     def applied(self, stored: StoredRun) -> None:
         """Its held changes are now in the workspace."""
         result = stored.result
-        columns = _now("unconfirmed" if result.status == "waiting" else result.status, result.grounds)
+        columns = _now(stored.earned if result.status == "waiting" else result.status, result.grounds)
         if result.status == "waiting":
+            columns["effects"] = [asdict(effect) for effect in result.effects if effect.kind != IN_USE]
             columns["news"] = stored.detached or bool(result.schedule)
         self._write(stored, **(columns | {"layer": None, "applied": True, "applying": False}))
 
@@ -127,20 +133,24 @@ class OwnerTransitions:
     def __init__(self, run: str, log: RunLog, progress: Progress) -> None:
         self._run, self._log, self._progress = run, log, progress
 
-    def begin_applying(self) -> None:
-        """Raises Superseded if the run was cancelled meanwhile."""
-        self._log.write(applying=True)
+    def begin_applying(self, effects: Sequence[Effect], approved: Sequence[Task] | None) -> None:
+        """`approved` are its tasks, if the user has just agreed. Raises Superseded if it was cancelled meanwhile."""
+        self._log.write(queue=approved, applying=True, effects=list(map(asdict, effects)))
 
     def finish(self, verdict: Verdict, applied: bool) -> None:
         self._end(verdict, {"applied": applied, "layer": None, "applying": False})
 
     def discard(self, verdict: Verdict) -> None:
-        self._end(verdict, {"changed_files": [], "layer": None, "applying": False})
+        self._end(verdict, _no_changes())
 
-    def hold_back(self, verdict: Verdict, why: str) -> None:
-        """Ends it with its changes kept for `apply`."""
+    def hold_back(
+        self, verdict: Verdict, why: str, effects: Sequence[Effect], approved: Sequence[Task], *, waits: bool
+    ) -> None:
+        """Ends it with its changes kept for `apply`. It is learned only after that, so its tasks are as `approved`."""
         reason = f"{verdict.reason}; nothing is applied until `apply {self._run}` ({why})"
-        self._end(verdict, {"reason": reason, "grounds": verdict.reason})
+        columns: RunColumns = {"reason": reason, "grounds": verdict.reason, "earned": verdict.status, "applying": False}
+        columns["effects"] = list(map(asdict, effects))
+        self._end(replace(verdict, status="waiting") if waits else verdict, columns, approved)
 
     def wait_for_approval(self, request: str, key: str) -> None:
         verdict = Verdict("waiting", f"`approve {self._run}` allows {request}")
@@ -162,12 +172,12 @@ class OwnerTransitions:
         columns = _no_result() | {"status": "queued", "slow": False, "replayed": False, "state": None}
         self._log.write(self._progress.queue_events([]), [], **(columns | {"resumes": resumes}))
 
-    def _end(self, verdict: Verdict, changes: RunColumns) -> None:
+    def _end(self, verdict: Verdict, changes: RunColumns, queue: Sequence[Task] | None = None) -> None:
         columns = _now(verdict.status, verdict.reason) | {"answer": verdict.answer, "writing": []}
         columns["changed_files"] = [change.path for change in self._progress.view.changes()]
         columns |= changes
         ended = Ended(verdict.status, columns["reason"], columns["grounds"] or columns["reason"])
-        self._log.write([ended], **columns)
+        self._log.write([ended], queue, **columns)
 
 
 def _one_more(resumes: int | None) -> int | None:

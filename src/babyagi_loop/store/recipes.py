@@ -68,7 +68,7 @@ class Recipes:
                 row.key,
                 row.version,
                 row.run,
-                tuple(Step(**{**step, "program": Program(**step["program"])}) for step in row.steps),
+                tuple(Step(**{**step, "program": Program.load(step["program"])}) for step in row.steps),
                 row.retired,
             )
             for row in rows

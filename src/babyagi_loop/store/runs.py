@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from ..errors import UsageError
 from ..events import Event
-from ..records import Mode, Program, Result, Status, Task, Usage
+from ..records import Effect, Mode, Program, Result, Status, Task, Usage
 from .database import Database
 from .schema import events, notes, orders, runs, tasks
 
@@ -57,6 +57,8 @@ class StoredRun:
     """Whether its owner may have begun to change the workspace."""
     interrupted: bool
     """Whether it came to rest because its process died or was told to stop."""
+    earned: Status
+    """The status that a run gets once the changes that it waits with are applied."""
 
 
 class RunColumns(TypedDict, total=False):
@@ -67,6 +69,8 @@ class RunColumns(TypedDict, total=False):
     reason: str
     grounds: str
     interrupted: bool
+    earned: Status
+    effects: list[dict[str, Any]]
     request: str | None
     settings: dict[str, Any]
     replayed: bool
@@ -252,7 +256,7 @@ class Runs:
 
 def _task(row: dict[str, Any]) -> Task:
     del row["run"], row["position"]
-    program = row["program"] and Program(**row["program"])
+    program = row["program"] and Program.load(row["program"])
     return Task(**{**row, **{name: tuple(row[name]) for name in ("changed_files", "sources")}, "program": program})
 
 
@@ -273,5 +277,6 @@ def _stored(row: Any, queue: list[Task]) -> StoredRun:
         chat=row.chat,
         schedule=row.schedule,
         grounds=row.grounds or row.reason,
+        effects=tuple(Effect(**effect) for effect in row.effects),
     )
     return StoredRun(result, **{field.name: row._mapping[field.name] for field in fields(StoredRun)[1:]})

@@ -71,6 +71,8 @@ runs = sa.Table(
     # The reason without the command that goes on with the run. Empty where the reason names none.
     sa.Column("grounds", Text, nullable=False, server_default=""),
     sa.Column("interrupted", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("earned", Text, nullable=False, server_default="unconfirmed"),
+    sa.Column("effects", Json, nullable=False, server_default="[]"),
     sa.Index("ix_runs_schedule", "schedule", "number"),
     sqlite_autoincrement=True,
 )

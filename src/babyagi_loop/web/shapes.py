@@ -117,6 +117,13 @@ class Usage(BaseModel):
     seconds: float
 
 
+class Effect(BaseModel):
+    kind: str
+    text: str
+    count: int
+    unasked: bool
+
+
 class Run(BaseModel):
     run: str
     objective: str
@@ -126,6 +133,7 @@ class Run(BaseModel):
     grounds: str
     replayed: bool
     changed_files: list[str]
+    effects: list[Effect]
     applied: bool
     sources: list[str]
     tasks: list[Task]

@@ -1,4 +1,4 @@
-"""Columns for the facts that revision 0001 kept only in the sentence of a reason."""
+"""Columns for the facts that revision 0001 kept only in the sentence of a reason, and for a run's effects."""
 
 import re
 
@@ -12,6 +12,8 @@ down_revision = "0001"
 def upgrade() -> None:
     op.add_column("runs", sa.Column("grounds", sa.Text, nullable=False, server_default=""))
     op.add_column("runs", sa.Column("interrupted", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("runs", sa.Column("earned", sa.Text, nullable=False, server_default="unconfirmed"))
+    op.add_column("runs", sa.Column("effects", sa.Text, nullable=False, server_default="[]"))
     op.add_column("tasks", sa.Column("repeat", sa.Boolean, nullable=False, server_default=sa.false()))
 
     runs = sa.table("runs", *map(sa.column, ("id", "reason", "grounds", "interrupted")))
