@@ -84,6 +84,12 @@ class Block:
             return False
         self.columns = [frame[i].to_numpy() if form == "object" else frame[i].array for i, form in enumerate(forms)]
         wrong = [index for index in numbers if not self._is_plain(index)]
+        # Pandas also turns categories into numbers or booleans where it can.
+        wrong += [
+            i
+            for i, form in enumerate(forms)
+            if form == "category" and self.columns[i].categories.inferred_type != "string"
+        ]
         return not wrong or self._parse(["object" if index in wrong else form for index, form in enumerate(forms)])
 
     def _is_plain(self, index: int) -> bool:

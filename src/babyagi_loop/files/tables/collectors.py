@@ -15,8 +15,8 @@ from .blocks import Form
 from .building import series_of
 from .cells import DASHES, MISSING, kind_of
 from .columns import BARE_NUMBER, Column, plain_text
+from .pattern import Pattern
 from .quantities import order_of
-from .records import Pattern
 
 _DIGITS = str.maketrans("123456789", "0" * 9)
 _MAX_ODD = 10_000
@@ -41,7 +41,8 @@ class Collector:
         self.index, self.head, self.pattern, self.keep = index, head, pattern, keep
         self.kind = pattern.kinds.get(index, "text")
         self.alarms = {title, "\ufeff" + title} - {""} | (DASHES if index in pattern.keys else set())
-        self.form: Form = "category" if 2 * len(head.values) < len(head.cells) or head.kind == "date" else "object"
+        is_repeated = head.kind == "text" and 2 * len(head.values) < len(head.cells)
+        self.form: Form = "category" if is_repeated or head.kind == "date" else "object"
         self.pieces: list[Any] = []
         self.codes: dict[str, int] = {}
         self.figures: Any = None

@@ -24,7 +24,7 @@ _FORMS = tuple(
     )
 )
 _TIME = re.compile(
-    rf"(?:T|[-,_ ]+(?:{_LETTER}{{1,3}} )?)([0-9]{{1,2}})([:.h][0-5][0-9](?:[:.][0-5][0-9](?:[.,][0-9]+)?)?)"
+    rf"(?:T|[-,_ ]+(?:{_LETTER}{{1,3}} )?)([0-9]{{1,2}})([:.h][0-5][0-9](?:[:.][0-5][0-9](?:[.,:][0-9]+)?)?)"
     r" ?(?:([ap])\.? ?m\.?)? ?(?:(?:UTC|GMT)?([-+]\d\d(?::?\d\d)?)|(Z|UTC|GMT))?(?: ?\(?[a-z]{1,5}\)?)?",
     re.IGNORECASE,
 )
@@ -105,7 +105,7 @@ def _time(rest: str) -> str | None:
         return None
     hour, clock, half, offset, utc = match.groups()
     hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-    minutes = re.sub(r"[.h]", ":", clock[:6]) + clock[6:].replace(",", ".")
+    minutes = re.sub(r"[.h]", ":", clock[:6]) + re.sub("[,:]", ".", clock[6:])
     zone = "Z" if utc else f"{offset[:3]}:{offset[3:].lstrip(':') or '00'}" if offset else ""
     return f" {hours:02}{minutes}{zone}" if hours < 24 else None
 

@@ -34,7 +34,10 @@ def is_spaced(numbers: Sequence[int]) -> bool:
 
 
 def usual_kinds(rows: Sequence[Row], share: float = 0.5) -> Kinds:
-    """The commonest kind of cell in each column that this share of the rows fill. Fuller rows count for more."""
+    """The commonest kind of cell in each column that this share of the rows fill.
+
+    Fuller rows count for more, and so do dates, which seldom stray into a column of text.
+    """
     wide = [row for row in rows if not is_lone(row) and not row[0].startswith("# ")] or rows
     tallies: dict[int, Counter[str]] = {}
     everything = 0
@@ -44,7 +47,7 @@ def usual_kinds(rows: Sequence[Row], share: float = 0.5) -> Kinds:
         for index in places:
             tallies.setdefault(index, Counter())[kind_of(row[index])] += len(places) ** 2
     return {
-        index: max((*_VALUES, "text"), key=tally.__getitem__)
+        index: max((*_VALUES, "text"), key=(tally + Counter(date=tally["date"])).__getitem__)
         for index, tally in sorted(tallies.items())
         if tally.total() >= share * everything and tally.total() > tally["missing"]
     }

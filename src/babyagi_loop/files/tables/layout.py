@@ -37,7 +37,7 @@ __all__ = [
 ]
 
 MAX_TABLES = 200
-_RULE = re.compile(r":?[-=_]{3,}:?|```\w*")
+_RULE = re.compile(r":?[-=_*]{3,}:?|```\w*")
 
 
 @dataclass
@@ -128,7 +128,7 @@ def _are_apart(left: Grid, right: Grid) -> bool:
 
 
 def _stacked(rows: Sequence[Row], separator: str, whole: bool, totals: bool | None) -> list[Grid]:
-    numbers = [n for n, row in enumerate(rows) if any(row) and not (row[0][:1] in "-=_:`" and _is_rule(row))]
+    numbers = [n for n, row in enumerate(rows) if any(row) and not (row[0][:1] in "-=_*:`" and _is_rule(row))]
     if not numbers:
         return []
     cuts = [*table_starts(rows, numbers), len(numbers)]

@@ -35,7 +35,7 @@ class Quantity(str):
             if not isinstance(other, str):
                 raise TableError(self.reason)
             return test(str(self), other)
-        # Sorting and grouping use `<` alone, and may put unlike units side by side. A greatest of them is unknown.
+        # Sorting and grouping use < and >, and may put unlike units side by side. Pandas' max and min use <= and >=.
         if self.order[0] != other.order[0] and not sorting:
             raise TableError(self.reason)
         return test((self.order, str(self)), (other.order, str(other)))
@@ -47,7 +47,7 @@ class Quantity(str):
         return self._compare(other, operator.le)
 
     def __gt__(self, other: object) -> bool:
-        return self._compare(other, operator.gt)
+        return self._compare(other, operator.gt, sorting=True)
 
     def __ge__(self, other: object) -> bool:
         return self._compare(other, operator.ge)

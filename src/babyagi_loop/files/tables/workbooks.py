@@ -68,6 +68,7 @@ class Workbook:
         has_formulas = has_results = False
         for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, names):
             _check_extent(xml := archive.read(name))
+            self._has_blind_spots |= b' t="e"' in xml
             if b"</f>" in xml:
                 has_formulas = True
                 has_results |= _RESULT.search(xml) is not None
@@ -86,13 +87,13 @@ class Workbook:
         check_size(min(sheet.end[0] + 1, limit or MAX_CELLS), sheet.end[1] + 1)
         rows = [tuple(map(_sheet_cell, row)) for row in sheet.to_python(skip_empty_area=False, nrows=limit)]
         if self._has_blind_spots:
-            rows = self._with_formulas_and_zeros(name, rows, limit)
+            rows = self._completed(name, rows, limit)
         if not merge:
             return rows
         return fill_merged(rows, self._odf_spans.get(name, []) if self._is_odf else sheet.merged_cell_ranges or [])
 
-    def _with_formulas_and_zeros(self, name: str, rows: list[Row], limit: int | None) -> list[Row]:
-        """Adds what calamine does not tell: formulas with no saved result, and a code's leading zeros."""
+    def _completed(self, name: str, rows: list[Row], limit: int | None) -> list[Row]:
+        """Adds what calamine does not tell: errors, formulas with no saved result, and a code's leading zeros."""
         import openpyxl
 
         with self._path.open("rb") as file, self._path.open("rb") as again, warnings.catch_warnings(action="ignore"):
@@ -115,6 +116,8 @@ class Workbook:
         # A formula that gave empty text is typed as text; one that was never computed is not.
         if cell.data_type == "f" and (self._zeros_are_blank or (saved.value, saved.data_type) == (None, "n")):
             return Formula(getattr(cell.value, "text", cell.value))
+        if saved.data_type == "e":
+            return str(saved.value)
         is_padded = type(saved.value) is int and set(saved.number_format) == {"0"}
         return str(saved.value).zfill(len(saved.number_format)) if is_padded else ""
 
