@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from .. import wording
 from ..config import Configuration, Cue
 from ..evidence.doubts import cues_in
-from ..memory.catalogue import STORED, Catalogue, masked_task, values_of
+from ..memory.catalogue import STORED, Catalogue, values_of
 from ..memory.embedder import Embedder
 from ..memory.oneshots import OneShot
 from ..memory.shelf import Shelf
@@ -119,7 +120,7 @@ class MemoryAgent:
         does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
         reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
         files = settings.same_files_bonus * (2 * reads + writes) / 3
-        words = settings.same_words_bonus * _overlap(terms(masked_task(shot)), said)
+        words = settings.same_words_bonus * _overlap(_terms(shot), said)
         calls = len(tools & {*_with_tools(shot).tools}) / 2
         return files + settings.same_cues_bonus * does + words + calls + reasons_alike
 
@@ -147,6 +148,12 @@ def _with_tools(shot: OneShot) -> OneShot:
     return replace(shot, tools=sorted({*shot.tools, *analysis.unknown_calls(shot.code)}))
 
 
+@lru_cache(512)
+def _terms(shot: OneShot) -> Set[str]:
+    return terms(masked_task(shot))
+
+
+@lru_cache(512)
 def _file_kinds(shot: OneShot) -> tuple[Set[str], Set[str]]:
     """Returns the kinds of file that a one-shot reads, and the kinds of output that it makes."""
     named = wording.mentions(shot.task, lambda name: name.rstrip("/") in shot.facts.paths)

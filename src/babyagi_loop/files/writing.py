@@ -66,7 +66,11 @@ def write_json(path: str | Path, value: Any) -> None:
     one_a_line = suffix(path) in (".jsonl", ".ndjson") and isinstance(value, list | tuple)
     with suppress(json.JSONDecodeError):
         if not one_a_line:
-            return save(path, patch_json(old.text, value), old)
+            text = patch_json(old.text, value)
+            # The only reason to write a file of one line back as it is, is to have it indented.
+            if text != old.text or "\n" in text.strip():
+                return save(path, text, old)
+            return save(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n", old)
     with suppress(json.JSONDecodeError):  # People also save JSON lines as .json.
         if isinstance(value, list | tuple) and (one_a_line or old.text.strip()):
             return save(path, patch_json_lines(old.text, list(value)), old)

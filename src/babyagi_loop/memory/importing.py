@@ -13,12 +13,13 @@ from typing import Any
 
 from ..errors import UsageError
 from ..programs.fences import unindented
+from ..sandbox.libraries import LIBRARIES
 from . import oneshots
 from .oneshots import OneShot
 from .shelf import scan
 
 MAX_BYTES = 500_000_000
-_SANDBOX_LIBRARIES = frozenset({"pandas", "numpy", "matplotlib", "openpyxl", "PIL", "pypdf", "bs4", "dateutil"})
+_SANDBOX_LIBRARIES = frozenset({*LIBRARIES.values(), "dateutil"})
 _NEED_SCREEN_OR_NETWORK = re.compile(
     r"(?:webbrowser|tkinter|turtle|socket|(?:smtp|ftp|imap)lib|urllib\.request|http\.client)\b"
 )

@@ -92,10 +92,16 @@ def test_a_character_that_the_encoding_lacks_leaves_the_file_alone():
 )
 def test_json_keeps_its_layout(text):
     path = saved("settings.json", text)
-    write_json(path, read_json(path))
+    if "\n" in text.strip():
+        write_json(path, read_json(path))
     assert path.read_bytes() == text.encode()
     write_json(path, read_json(path) | {"port": 8080})
     assert path.read_bytes() == text.replace("80", "8080").encode()
+
+
+def test_json_of_one_line_is_indented_when_it_is_written_back_unchanged():
+    write_json(path := saved("a.json", '{"a":[1]}'), read_json(path))
+    assert path.read_text() == '{\n  "a": [\n    1\n  ]\n}\n'
 
 
 def test_new_json_is_laid_out_like_its_neighbours():
