@@ -286,3 +286,14 @@ def test_applying_equals_working_directly_and_undo_restores_the_original(overlay
             # A link that was moved up a level leads outside.
             assert "is a link" in reason
         assert tree(site.root, times=True) == before
+
+
+@pytest.mark.parametrize("landed", ["", "2\n3", "2\n3\n"])
+def test_an_append_that_was_cut_off_is_completed(tmp_path, landed):
+    site = Site(tmp_path, "echo 1 > a")
+    view = site.attempt("seq 2 3 >> a")
+    assert killed(lambda: site.journal(view).apply(view), lambda arguments: str(arguments[0]) == str(site.root / "a"))
+    if landed:
+        (site.root / "a").write_text(f"1\n{landed}")
+    site.journal(view).recover()
+    assert ((site.root / "a").read_text(), site.journal(view).applied) == ("1\n2\n3\n", True)

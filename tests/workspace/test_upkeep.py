@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from babyagi_loop.workspace import Change, Journal, View, prune_undo
+from babyagi_loop.errors import SetupError
+from babyagi_loop.workspace import Change, Journal, View, Workspace, prune_undo
 from tests import sandboxes
 from tests.workspace.programs import SandboxedSite
 from tests.workspace.test_journal import killed, on_placing
@@ -94,6 +95,19 @@ def test_the_files_of_a_mount_point_are_read_moved_and_restored(sandbox, tmp_pat
         "b": b"2\n",
     }
     assert (site.journal(view).undo(), tree(site.root, times=True)) == (None, before)
+
+
+def test_a_mounted_folder_too_large_to_copy_is_read_only(sandbox, tmp_path, mounted):
+    site = SandboxedSite(tmp_path, sandbox, "echo 1 > a")
+    mounted()
+    site.user("echo 2 > 'a disk/b'; truncate -s 3G 'a disk/big'")
+    script = "shutil.copy('a disk/b', 'b')\ntry: os.remove('a disk/b')\nexcept OSError as error: print(error.strerror)"
+    view = site.attempt(script)
+    assert (site.output, view.changes()) == ("Read-only file system\n", [Change("b", "added")])
+    assert (view.resolve("b").read_text(), view.list("a disk")) == ("2\n", ["b", "big"])
+    site.workspace = Workspace(site.root, tmp_path / "state", (site.root / "a disk/b",))
+    with pytest.raises(SetupError, match="mounted on a disk"):
+        site.attempt("")
 
 
 def first_node(data):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..errors import SetupError
 from .channel import GUEST_CODE, SPARE_PROCESSES, START, StartError, converse
-from .guest import FONTS, MB, PACKAGES
+from .guest import FONTS, MB, PACKAGES, WORKSPACE
 from .host_python import cache_fonts, font_sources, python_arguments
 from .mount import Mount
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
@@ -119,6 +119,8 @@ class Bubblewrap:
                     continue
                 outer += ["/bin/sh", "-c", _MOUNT_OVERLAY, "sh", lower, writable, scratch]
             inner += ["--bind", writable, inside]
+        for path, source in mount.read_only:
+            inner += ["--ro-bind", str(source), f"{WORKSPACE}/{path}"]
         if not outer:
             return inner
         # Before 0.11 bwrap mounts no overlay. An outer one lends a namespace for that, and runs nothing of the job's.

@@ -16,7 +16,7 @@ from docker.utils import kwargs_from_env
 from ..errors import SetupError
 from . import owner
 from .channel import ENVIRONMENT, GUEST_CODE, SPARE_PROCESSES, START, StartError, converse
-from .guest import PACKAGES
+from .guest import PACKAGES, WORKSPACE
 from .image import Unavailable, ensure_image
 from .mount import Mount
 from .probe import clear_scratch, compile_guest, fingerprint, supports_overlay
@@ -72,6 +72,8 @@ class Docker:
         memory = f"{limits.memory_mb + _SUPERVISOR_MB}m"
         mounts = [DockerMount(inside, str(source), "bind", read_only=True) for inside, source in GUEST_CODE.items()]
         mounts += (_folder(inside, mount) for inside, mount in job.mount.places().items())
+        for path, source in job.mount.read_only:
+            mounts.append(DockerMount(f"{WORKSPACE}/{path}", str(source), "bind", read_only=True))
         if job.packages:
             mounts.append(DockerMount(PACKAGES, str(job.packages.resolve()), "bind", read_only=True))
         host_config = api.create_host_config(

@@ -20,6 +20,8 @@ class Mount:
     scratch: Path | None = None
     originals: "Mount | None" = None
     """A second overlay on `lower`, which the stand-ins of moved files lead into. Without it a rename copies."""
+    read_only: tuple[tuple[str, Path], ...] = ()
+    """Host folders to show in the working folder, each with its path there, outermost first."""
 
     def places(self) -> "dict[str, Mount]":
         """Returns what to mount, by its path in the sandbox."""

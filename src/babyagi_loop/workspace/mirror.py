@@ -20,9 +20,11 @@ MAX_PATHS = 100_000
 
 
 class Mirror:
-    def __init__(self, layer: Layer, folder: Path) -> None:
+    def __init__(self, layer: Layer, folder: Path, uncopied: Sequence[str] = ()) -> None:
+        """The folders in `uncopied` are shown as they are, read-only."""
         self._layer, self._tree, self._index_file = layer, folder / "tree", folder / "index.json"
-        self.mount = Mount(self._tree)
+        self._uncopied = uncopied
+        self.mount = Mount(self._tree, read_only=tuple((path, layer.workspace.real_root / path) for path in uncopied))
         # For each path: the signatures of its source and of its copy, when the copy was made.
         self._index: dict[str, list[str]] = {}
         self._sync()
@@ -37,7 +39,7 @@ class Mirror:
                 with suppress(FileNotFoundError, PermissionError):
                     wanted[path] = source, source.lstat()
                     size += wanted[path][1].st_size
-                if kind == "folder":
+                if kind == "folder" and path not in self._uncopied:
                     pending.append(path)
                 if size > MAX_BYTES or len(wanted) > MAX_PATHS:
                     raise Excess(f"it holds more than {MAX_BYTES / 1e9:g} GB or {MAX_PATHS:,} files")
@@ -105,6 +107,20 @@ class Mirror:
             disk.save(self._index_file, paths=self._index)
 
 
+def _fitting(layer: Layer, folder: Path, mounted: Sequence[str]) -> Mirror:
+    """Returns a copy of everything, or if that is too much, of everything but the mounted folders."""
+    try:
+        return Mirror(layer, folder)
+    except Excess:
+        workspace = layer.workspace
+        points = [point for point in mounted if not workspace.hides(point) and workspace.has_folder(point)]
+        # A folder that is shown as it is can neither hide a path nor show an earlier attempt's change.
+        special = (*workspace.hidden, *layer.entries)
+        if not points or any(f"{path}/".startswith(f"{point}/") for point in points for path in special):
+            raise
+        return Mirror(layer, folder, points)
+
+
 @contextmanager
 def open_mirror(layer: Layer, mounted: Sequence[str] = ()) -> Iterator[Mirror]:
     """Take the first copy that is free, so that concurrent and nested attempts never share one or wait."""
@@ -119,7 +135,7 @@ def open_mirror(layer: Layer, mounted: Sequence[str] = ()) -> Iterator[Mirror]:
             break
     try:
         try:
-            mirror = Mirror(layer, folder)
+            mirror = _fitting(layer, folder, mounted)
         except (Excess, OSError) as error:
             why, cure = "This sandbox has no overlay", "use a sandbox with overlays"
             if mounted:
