@@ -8,7 +8,7 @@ from functools import lru_cache
 from .. import wording
 from ..config import Configuration, Cue
 from ..evidence.doubts import cues_in
-from ..memory.catalogue import STORED, Catalogue, values_of
+from ..memory.catalogue import STORED, Catalogue, masked_task, values_of
 from ..memory.embedder import Embedder
 from ..memory.oneshots import OneShot
 from ..memory.shelf import Shelf
