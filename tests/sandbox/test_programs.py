@@ -101,7 +101,7 @@ for n in range(100_000):
     assert outcome.read == {"opened", "copied", "moved", "sub", "sub/removed", "base.db", "catted"}
     assert {".", "sized", "absent"} <= outcome.seen and "ignored" not in outcome.seen
     assert outcome.caught[0] == "FileNotFoundError: [Errno 2] No such file or directory: 'missing'"
-    assert len(outcome.caught) == 5
+    assert len(outcome.caught) == len(outcome.swallowed) == 3
 
 
 def test_the_libraries_are_there_and_print_plainly(run, folder):

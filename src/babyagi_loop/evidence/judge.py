@@ -19,6 +19,8 @@ from . import hints
 from .agreement import Candidate
 from .answers import fingerprint, tidy
 from .doubts import Example, doubts
+from .failures import own_functions, replaced_tool
+from .inspection import inspect
 from .refutation import Fault, refute
 from .unread import unread_parts
 from .user_check import run_check
@@ -46,13 +48,18 @@ class Judge:
         trial = self._runner.attempt(code, self._task, progress.view, progress.results, progress.state)
         answer = tidy(trial.outcome.output)
         refuted = hints.diagnose(trial) if trial.outcome.error else None
+        findings = inspect(brief, trial, progress.view).findings if not refuted and settings.checks else []
         if not refuted and settings.checks:
-            refuted = self._refute(trial)
+            refuted = next((each for each in findings if each.weight == "refutes"), None) or self._refute(trial)
         if not refuted and self.checking:
             refuted = run_check(self._run.settings.check, self._runner, trial.view, answer)
         if refuted:
             return Candidate(draft, trial, answer, refuted)
-        found = [*unread_parts(trial), *(doubts(brief, trial, examples, settings.cues) if settings.checks else [])]
+        found = [
+            *unread_parts(trial, progress.view),
+            *findings[:3],
+            *(doubts(brief, trial, examples, settings.cues) if settings.checks else []),
+        ]
         return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial))
 
     def without_program(self, draft: int, fault: Fault) -> Candidate:
@@ -84,6 +91,10 @@ class Judge:
         self._emit(attempt)
 
     def _refute(self, trial: Trial) -> Fault | None:
+        if own_functions(trial.code) and (
+            own := replaced_tool(trial.code, {*self._tools, *self._runner.toolbox.users})
+        ):
+            return own
         # What an effect did is its result, so it need print nothing.
         acted = trial.is_final or trial.used("remember", "add_task")
         brief = replace(self._brief, wants_answer=False) if acted else self._brief

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from .. import wording
 from ..programs import analysis
@@ -28,8 +29,13 @@ class Fault:
     subject: str = ""
 
 
+@dataclass(frozen=True)
 class Finding(Fault):
     """A fault that was observed. Its subject is a whole sentence, which stands alone where there is no hint."""
+
+    key: str = ""
+    """The same on every day's data. If the confirmed run had a finding with this key, it is none on a replay."""
+    weight: Literal["refutes", "doubts", "remarks"] = "doubts"
 
 
 def refute(brief: Brief, trial: Trial) -> Fault | None:

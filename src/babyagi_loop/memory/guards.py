@@ -4,10 +4,12 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from .. import wording
 from ..evidence.doubts import data_literal
+from ..evidence.inspection import inspect
+from ..evidence.observed import Observed
 from ..files.shape import compatible
 from ..files.survey import describe
 from ..programs import analysis
@@ -16,6 +18,7 @@ from ..records import Program, Task
 from ..tools.toolbox import IN_SANDBOX
 from ..wording.brief import Brief, members_of
 from ..workspace import View
+from .periods import period_of
 
 SAMPLED_MEMBERS = 200
 STORED_COLUMNS = 100
@@ -37,7 +40,24 @@ def program_of(brief: Brief, trial: Trial, before: View, earlier: Sequence[Task]
     stale = _staleness(brief, trial, earlier, today)
     used = [value for value in brief.categories if wording.says(trial.code, value)]
     inputs = replace(brief.facts, columns=brief.fields[:STORED_COLUMNS], values=used).stored()
-    return Program(trial.code, brief.preview, guards, stale, tools, brief.task if brief.follow_up else "", inputs)
+    observed = inspect(brief, trial, before).observed
+    observed.period = period_of(trial.code, brief.task, today, brief.fields)
+    asked = brief.task if brief.follow_up else ""
+    return Program(trial.code, brief.preview, guards, stale, tools, asked, inputs, observed.stored())
+
+
+def expiry(program: Program, task: str, today: date) -> str:
+    """Returns why the program does not hold today, or nothing."""
+    if not (known := Observed.of(program.observed)):
+        # Without a record, it may have been confirmed in any month.
+        days = (today - timedelta(28 * months) for months in range(14))
+        columns = program.inputs.get("columns", ())
+        is_tied = any(period_of(program.code, program.asked or task, day, columns) for day in days)
+        return "it is written for one period" if is_tied else ""
+    period = known.period
+    if not period or period[0] <= today <= period[1]:
+        return ""
+    return f"it is written for {period[0]}" + (f" to {period[1]}" if period[0] < period[1] else "")
 
 
 def breach(program: Program, view: View) -> str:

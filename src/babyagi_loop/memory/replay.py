@@ -1,13 +1,19 @@
 """Run stored programs on today's data, with no model."""
 
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..active.context import RunContext
 from ..active.log import Emit
 from ..active.progress import Progress, Solution
 from ..events import Attempted, Notice
 from ..evidence.answers import tidy
+from ..evidence.failures import own_functions, replaced_tool
+from ..evidence.folders import is_empty
+from ..evidence.inspection import inspect
+from ..evidence.observed import Observed
 from ..evidence.refutation import refute
 from ..evidence.unread import unread_parts
 from ..evidence.user_check import run_check
@@ -59,6 +65,9 @@ def _candidates(run: RunContext, book: RecipeBook) -> Iterator[_Stored]:
 
 def _play(run: RunContext, progress: Progress, runner: Runner, stored: _Stored, emit: Emit) -> list[Solution] | str:
     """The solutions of all the steps, or why the model should try instead."""
+    for _, text, program in stored.steps:
+        if problem := guards.expiry(program, text, run.today) or _replaced_tool(program, runner):
+            return problem
     view, state = progress.view, progress.state
     solutions: list[Solution] = []
     final = False
@@ -66,16 +75,20 @@ def _play(run: RunContext, progress: Progress, runner: Runner, stored: _Stored, 
         task = Task(number, text, stored.status, reason=stored.reason, program=program, reviewed=True)
         brief = prepare(program.asked or text, view, run.attached)
         if not (problem := guards.breach(program, view)):
-            trial = runner.attempt(program.code, task, view, [solution.task for solution in solutions], state)
-            problem, final = _problem(brief, trial), final or trial.is_final
-            outcome = trial.outcome
+            attempt = partial(runner.attempt, program.code, task, results=[one.task for one in solutions], state=state)
+            trial, problem, remarks = _guarded(brief, Observed.of(program.observed), view, attempt, runner)
+            final, outcome = final or trial.is_final, trial.outcome
             shown = trial.code, clip(outcome.output, 4000), outcome.error or "", [*trial.changed_files]
             emit(Attempted(number, 1, "replay", *shown, problem, []))
-        if problem and not solutions and not final and _has_no_input(brief):
-            return [Solution(replace(task, reason=NOTHING_NEW, checked=True), view)]
+        if problem and not solutions and not final and _has_no_input(run, stored, view):
+            solutions = [Solution(replace(task, reason=NOTHING_NEW), view)]
+            break
         if problem:
             return _failed(progress.view, task, problem) if final else problem
-        for unread in unread_parts(trial):
+        for remark in remarks:
+            emit(Notice(remark))
+            task = replace(task, reason=f"{task.reason}; {_clause(remark)}")
+        for unread in unread_parts(trial, view):
             task = replace(task, status="unconfirmed", reason=unread.subject.rstrip("."))
         if trial.code != program.code:
             task = replace(task, status="unconfirmed", reason=EDITED, program=replace(program, code=trial.code))
@@ -84,6 +97,38 @@ def _play(run: RunContext, progress: Progress, runner: Runner, stored: _Stored, 
     if run_check(run.settings.check, runner, view, solutions[-1].task.answer):
         return _failed(progress.view, task, "the check fails") if final else "the check fails"
     return [replace(one, task=replace(one.task, checked=bool(run.settings.check))) for one in solutions]
+
+
+def _guarded(
+    brief: Brief, known: Observed | None, view: View, attempt: Callable[[View], Trial], runner: Runner
+) -> tuple[Trial, str, list[str]]:
+    """Runs a program. Returns its trial, why that is no result if it is none, and what the user should be told."""
+    trial = attempt(view)
+    if problem := _problem(brief, trial):
+        return trial, problem, []
+    found = inspect(brief, trial, view, known)
+    rebuilt = [path for path in found.own_outputs if trial.outcome.fed_back.get(path) is False]
+    if rebuilt and not trial.is_final:
+        # Without its last output the program is where it was when it was confirmed.
+        cleared = runner.execute(f"import os\nfor path in {rebuilt!r}:\n    os.remove(path)", view).view
+        again = attempt(cleared)
+        if again.is_final or (not again.outcome.error and all(map(again.view.resolve, rebuilt))):
+            trial = replace(again, changes=tuple(again.view.changes(view))) if not again.outcome.error else again
+            if problem := _problem(brief, trial):
+                return trial, problem, []
+            found = inspect(brief, again, cleared, known)
+    return trial, _clause(found.findings[0].subject) if found.findings else "", found.remarks[:3] if known else []
+
+
+def _clause(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:].rstrip(".")
+
+
+def _replaced_tool(program: Program, runner: Runner) -> str:
+    """A program that has a record passed this test when it was written."""
+    if program.observed or not own_functions(program.code):
+        return ""
+    return _clause(own.subject) if (own := replaced_tool(program.code, runner.toolbox.users)) else ""
 
 
 def _problem(brief: Brief, trial: Trial) -> str:
@@ -96,10 +141,16 @@ def _problem(brief: Brief, trial: Trial) -> str:
     return f"{fault.kind} {fault.subject}".strip()
 
 
-def _has_no_input(brief: Brief) -> bool:
-    """Whether the folders that it works through are there, and empty."""
-    folders = [item for item in brief.inputs if item.members is not None]
-    return bool(folders) and not brief.missing and not any(item.members for item in folders)
+def _has_no_input(run: RunContext, stored: _Stored, view: View) -> bool:
+    """Whether every input of every step is an empty folder, or is made by a step."""
+    inputs: set[str] = set()
+    made: set[str] = set()
+    for _, text, program in stored.steps:
+        brief = prepare(program.asked or text, view, run.attached)
+        made.update(brief.outputs)
+        inputs |= {*brief.missing, *(item.path for item in brief.inputs), *program.guards} - made
+    folders = (posixpath.dirname(path.partition("*")[0]) or "." if "*" in path else path for path in inputs)
+    return bool(inputs) and all(is_empty(view, folder) for folder in folders)
 
 
 def _failed(view: View, task: Task, problem: str) -> list[Solution]:

@@ -18,7 +18,7 @@ from ..errors import SetupError
 from .guest import MB, MESSAGE_BYTES
 from .guest.helpers import state_text
 from .guest.limits import cause
-from .protocol import Job, Outcome, ToolError, Unread
+from .protocol import Command, Job, Outcome, Swallowed, ToolError, Unread
 from .sessions import KeptFiles
 
 GUEST_CODE = {f"/sandbox/runtime/{name}": Path(__file__).parents[1] / name for name in ("sandbox/guest", "files")}
@@ -45,6 +45,7 @@ _TICK_SECONDS = 0.1
 _START_SECONDS = 60
 _GRACE_SECONDS = 10
 _CAUGHT = 5
+_FAILURES = 200
 _UNREAD = 1000
 _NOTICES = 20
 _DEPTH = 6
@@ -175,21 +176,26 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
     shape = {"output": str, "stderr": str, "notes": str, "limit": str, "overflowed": bool, "status": int}
     if not all(isinstance(report.get(key), kind) for key, kind in (shape | {"seconds": float}).items()):
         return None
-    paths: dict[str, set[str]] = {"read": set(), "seen": set()}
-    caught: dict[str, None] = {}
+    paths: dict[str, set[str]] = {"read": set(), "seen": set(), "listed": set()}
+    swallowed: list[Swallowed] = []
+    commands: list[Command] = []
     unread: dict[Unread, None] = {}
     notices: dict[str, None] = {}
-    charts, rankings, tables = {}, {}, {}
+    charts, rankings, tables, fed_back = {}, {}, {}, {}
     raised = ""
     state = None
     for line in report["notes"].split("\n"):
         match _parse(line):
-            case ["read" | "seen" as kind, str(path)] if _inside(path):
+            case ["read" | "seen" | "listed" as kind, str(path)] if _inside(path):
                 paths[kind].add(path)
             case ["chart", str(path), str(digest)] if _inside(path):
                 charts[path] = _clean(digest, 64)
-            case ["caught", str(text)] if len(caught) < _CAUGHT:
-                caught[_clean(text, 300)] = None
+            case ["caught", str(text), int(place)] if len(swallowed) < _FAILURES:
+                swallowed.append(Swallowed(_line(text, 300), place))
+            case ["command", str(text), int() | None as status] if len(commands) < _FAILURES:
+                commands.append(Command(_line(text.replace("\n", " ; "), 2000), status))
+            case ["fed-back", str(path), bool(appended)] if _inside(path):
+                fed_back[path] = appended
             case ["ranking", "by-alphabet" | "all-tied" as kind, str(text)]:
                 rankings[kind] = _clean(text, 40)
             case ["table", str(path), dict(decisions)] if _inside(path):
@@ -215,7 +221,7 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         stderr=report["stderr"],
         read=frozenset(paths["read"]),
         seen=frozenset(paths["seen"]),
-        caught=tuple(caught),
+        caught=tuple(dict.fromkeys(error.text for error in swallowed))[:_CAUGHT],
         rankings=rankings,
         charts=charts,
         seconds=report["seconds"],
@@ -223,6 +229,10 @@ def _outcome(job: Job, report: dict[str, Any]) -> Outcome | None:
         tables=tables,
         unread=tuple(unread),
         notices=tuple(filter(None, notices)),
+        listed=frozenset(paths["listed"]),
+        swallowed=tuple(swallowed),
+        commands=tuple(commands),
+        fed_back=fed_back,
     )
 
 

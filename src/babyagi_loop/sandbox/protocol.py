@@ -57,6 +57,25 @@ class Unread:
 
 
 @dataclass(frozen=True)
+class Swallowed:
+    """An exception that the program went on after."""
+
+    text: str
+    """As "Type: message"."""
+    line: int
+    """Where the program handled it; 0 if it ended a thread."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """A subprocess that did not end well."""
+
+    line: str
+    status: int | None
+    """Its exit code; minus the signal that ended it; or None if the program ended first."""
+
+
+@dataclass(frozen=True)
 class Outcome:
     output: str
     """Standard output."""
@@ -68,7 +87,7 @@ class Outcome:
     seen: frozenset[str] = frozenset()
     """Workspace paths that it listed ("." is the top folder) or asked the size, time or existence of."""
     caught: tuple[str, ...] = ()
-    """The first few exceptions that the program's own `except` blocks handled, each as "Type: message"."""
+    """The first few exceptions that the program went on after, each as "Type: message"."""
     rankings: Mapping[str, str] = field(default_factory=dict)
     """For each way in which it ranked oddly, "by-alphabet" or "all-tied", one of the things ranked."""
     charts: Mapping[str, str] = field(default_factory=dict)
@@ -81,6 +100,13 @@ class Outcome:
     unread: tuple[Unread, ...] = ()
     notices: tuple[str, ...] = ()
     """What the file helpers have to tell the user, each one printable line."""
+    listed: frozenset[str] = frozenset()
+    """The folders among `seen` whose entries it asked for."""
+    swallowed: tuple[Swallowed, ...] = ()
+    """The first two exceptions of each type at each place."""
+    commands: tuple[Command, ...] = ()
+    fed_back: Mapping[str, bool] = field(default_factory=dict)
+    """The files that it read only as one of many, and also wrote; each with whether it appended to it."""
 
 
 class Sandbox(Protocol):

@@ -12,15 +12,15 @@ import os
 import sys
 
 from . import WORKSPACE
+from .sweeps import Sweeps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import CodeType
+    from types import CodeType, FrameType
     from typing import Any
 
-_CAUGHT = 5
-_CAUGHT_LOOKS = 1000
+_SWALLOWED = 100
 _PATH_EVENTS = {
     # Audit event: the kind of note, and which argument holds the folder that the path is relative to.
     "os.listdir": ("seen", None),
@@ -64,11 +64,11 @@ def relative(path: Any, folder: int | None = None) -> str | None:
 
 
 class Audit:
-    def __init__(self, notes: int) -> None:
-        self._notes = notes
+    def __init__(self, notes: int, filename: str) -> None:
+        self._notes, self.filename = notes, filename
+        self._sweeps = Sweeps(filename)
         self._noted: set[tuple[str, str]] = set()
-        self._caught: set[str] = set()
-        self._looks = 0
+        self._swallowed: dict[tuple[type, int], int] = {}
         self._reported = dict.fromkeys(_HELPER_EVENTS.values(), 0)
 
     def note(self, kind: str, *values: object) -> None:
@@ -84,27 +84,56 @@ class Audit:
                 if original in able:
                     able.add(watched)
 
-    def compile(self, code: str, filename: str) -> CodeType:
+    def finish(self) -> None:
+        for name, appended in self._sweeps.fed_back():
+            self.note("fed-back", name, appended)
+
+    def compile(self, code: str) -> CodeType:
         """Compile with a call at the head of each `except` block; unlike tracing, that costs other lines nothing."""
+        if "suppress" in code:
+            self._watch_suppress()
         if "except" not in code:
-            return compile(code, filename, "exec", dont_inherit=True)
+            return compile(code, self.filename, "exec", dont_inherit=True)
         import ast
 
-        vars(builtins)["__caught__"] = self._catch
-        tree = ast.parse(code, filename)
+        vars(builtins)["__caught__"] = lambda: self._catch(sys.exc_info()[1], sys._getframe(1))
+        tree = ast.parse(code, self.filename)
         for node in ast.walk(tree):
             if isinstance(node, ast.ExceptHandler):
                 node.body.insert(0, ast.Expr(ast.Call(ast.Name("__caught__", ast.Load()), [], [])))
-        return compile(ast.fix_missing_locations(tree), filename, "exec", dont_inherit=True)
+        return compile(ast.fix_missing_locations(tree), self.filename, "exec", dont_inherit=True)
 
-    def _catch(self) -> None:
-        self._looks += 1
-        if self._looks > _CAUGHT_LOOKS or len(self._caught) >= _CAUGHT:
+    def watch_threads(self, threading: Any) -> None:
+        """An exception that ends a thread does not end the program."""
+        report = threading.excepthook
+
+        def hook(ended: Any) -> None:
+            self._catch(ended.exc_value, None)
+            report(ended)
+
+        threading.excepthook = hook
+
+    def _watch_suppress(self) -> None:
+        from contextlib import suppress
+
+        original = suppress.__exit__
+
+        def leave(manager: Any, kind: Any, error: Any, trace: Any) -> bool:
+            suppressed = original(manager, kind, error, trace)
+            if suppressed and (frame := sys._getframe(1)).f_code.co_filename == self.filename:
+                self._catch(error, frame)
+            return suppressed
+
+        suppress.__exit__ = leave  # type: ignore[method-assign]
+
+    def _catch(self, error: BaseException | None, frame: FrameType | None) -> None:
+        """Notes the first two exceptions of each type at each place."""
+        place = type(error), frame.f_lineno if frame else 0
+        count = self._swallowed.get(place, 0)
+        if not isinstance(error, Exception) or count == 2 or (not count and len(self._swallowed) >= _SWALLOWED):
             return
-        error = sys.exc_info()[1]
-        if isinstance(error, Exception) and (line := describe(error)[:300]) not in self._caught:
-            self._caught.add(line)
-            self.note("caught", line)
+        self._swallowed[place] = count + 1
+        self.note("caught", describe(error)[:300], place[1])
 
     def _watched(self, original: Callable[..., Any]) -> Callable[..., Any]:
         def watched(path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -119,15 +148,27 @@ class Audit:
         if event in _PATH_EVENTS:
             kind, folder = _PATH_EVENTS[event]
             path = args[0]
-            if event == "open" and (isinstance(path, int) or args[2] & (os.O_WRONLY | os.O_TRUNC | os.O_DIRECTORY)):
+            if event == "open" and (isinstance(path, int) or args[2] & os.O_DIRECTORY):
                 return
+            if event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR):
+                if name := relative(path):
+                    self._sweeps.write(name, bool(args[2] & os.O_APPEND))
+                if args[2] & (os.O_WRONLY | os.O_TRUNC):
+                    return
+            if event == "os.rename" and (name := relative(args[1], args[3])):
+                self._sweeps.write(name, False)
             if event == "os.listdir" and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
                 return
             if event == "sqlite3.connect":
                 path = _database(path)
             name = relative(path, None if folder is None else args[folder])
-            if kind == "seen" or _exists(name):
+            if kind == "seen":
                 self._touch(kind, name)
+                self._touch("listed", name)
+            elif name and (status := _status(name)):
+                self._touch(kind, name)
+                if event == "open" and status.st_size:
+                    self._sweeps.read(name)
         elif event in _HELPER_EVENTS and args:
             self._report(_HELPER_EVENTS[event], *args)
         elif event in _COMMAND_EVENTS:
@@ -136,7 +177,7 @@ class Audit:
             for argument in command if isinstance(command, (list, tuple)) else [command]:
                 text = os.fsdecode(argument)
                 for word in (text, *text.split()[:100]):
-                    if _exists(name := relative(word.strip("'\";<>"))):
+                    if _status(name := relative(word.strip("'\";<>"))):
                         self._touch("seen" if name == "." else "read", name)
 
     def _report(self, kind: str, subject: Any, *details: Any) -> None:
@@ -162,8 +203,8 @@ def _database(path: Any) -> Any:
     return path
 
 
-def _exists(name: str | None) -> bool:
+def _status(name: str | None) -> os.stat_result | None:
     try:
-        return name is not None and bool(_lstat(f"{WORKSPACE}/{name}"))
+        return None if name is None else _lstat(f"{WORKSPACE}/{name}")
     except (OSError, ValueError):
-        return False
+        return None

@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from .audit import Audit
+    from .commands import Commands
 
 _default = json.JSONEncoder.default
 _iterencode = json.JSONEncoder.iterencode
 
 
-def install(audit: Audit) -> None:
+def install(audit: Audit, commands: Commands) -> None:
     def watch_charts(module: Any) -> None:
         from . import charts
 
@@ -39,7 +40,12 @@ def install(audit: Audit) -> None:
         "numpy": _numpy,
         "pandas": lambda pandas: _pandas(pandas, audit),
         "pandas.plotting._matplotlib.core": _pandas_plotting,
+        "subprocess": commands.watch_subprocess,
+        "threading": audit.watch_threads,
     }
+    commands.watch_system()
+    for name in hooks.keys() & sys.modules.keys():
+        hooks[name](sys.modules[name])
     sys.meta_path.insert(0, AfterImport(hooks))
 
 

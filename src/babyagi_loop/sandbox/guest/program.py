@@ -16,6 +16,7 @@ import types
 
 from . import MB, MESSAGE_BYTES, WORKSPACE, ordering, patches
 from .audit import Audit, describe
+from .commands import Commands
 from .helpers import ShellError, downloader, shell, state_text
 from .limits import cause
 
@@ -65,15 +66,16 @@ class Tools:
 
 def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
     pid = os.getpid()
-    audit = Audit(notes)
+    audit = Audit(notes, _FILENAME)
+    commands = Commands(audit)
     namespace = _main_module(job, Tools(calls, replies))
     namespace.update(ordering.functions(job["code"], audit), **namespace)
-    patches.install(audit)
+    patches.install(audit, commands)
     audit.install()
     gc.freeze()
 
     def execute() -> None:
-        exec(audit.compile(job["code"], _FILENAME), namespace)
+        exec(audit.compile(job["code"]), namespace)
 
     def keep_state() -> None:
         # A program may use the name for something else, as in `for state in states`.
@@ -81,9 +83,14 @@ def run(job: dict[str, Any], notes: int, calls: int, replies: int) -> NoReturn:
         if isinstance(state, dict) and os.getpid() == pid and (text := state_text(state)) != first_state:
             audit.note("state", json.loads(text))
 
+    def report() -> None:
+        if os.getpid() == pid:
+            audit.finish()
+            commands.finish()
+
     first_state = json.dumps(job["state"], ensure_ascii=False)
     error = None
-    for step in (execute, _wind_down, _flush, keep_state):
+    for step in (execute, _wind_down, _flush, keep_state, report):
         try:
             step()
         except BaseException as raised:

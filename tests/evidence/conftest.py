@@ -1,0 +1,1 @@
+from tests.evidence.inspecting import bubblewrap, inspector  # noqa: F401
