@@ -41,11 +41,11 @@ def usual_kinds(rows: Sequence[Row], share: float = 0.5) -> Kinds:
     wide = [row for row in rows if not is_lone(row) and not row[0].startswith("# ")] or rows
     tallies: dict[int, Counter[str]] = {}
     everything = 0
-    for row in wide:
-        places = filled(row)
-        everything += len(places) ** 2
+    for kinds, count in Counter(tuple(cell and kind_of(cell) for cell in row) for row in wide).items():
+        places = filled(kinds)
+        everything += (weight := count * len(places) ** 2)
         for index in places:
-            tallies.setdefault(index, Counter())[kind_of(row[index])] += len(places) ** 2
+            tallies.setdefault(index, Counter())[kinds[index]] += weight
     return {
         index: max((*_VALUES, "text"), key=(tally + Counter(date=tally["date"])).__getitem__)
         for index, tally in sorted(tallies.items())
@@ -81,7 +81,7 @@ def table_starts(rows: Sequence[Row], numbers: Sequence[int]) -> list[int]:
         row = rows[number]
         if is_lone(row):
             continue
-        if place and all(kind_of(cell) not in _VALUES or _is_year(cell) for cell in row if cell):
+        if place and _may_be_header(rows, numbers, place, reach):
             top = place
             while top > starts[-1] and is_lone(title := rows[numbers[top - 1]]) and _word_places(title):
                 top -= 1
@@ -96,6 +96,16 @@ def table_starts(rows: Sequence[Row], numbers: Sequence[int]) -> list[int]:
         if len(row) > reach:
             reach = max(reach, filled(row)[-1] + 1)
     return starts
+
+
+def _may_be_header(rows: Sequence[Row], numbers: Sequence[int], place: int, reach: int) -> bool:
+    """Whether the row has only words and years, and is not simply one more in a run of such rows."""
+    row, before = rows[numbers[place]], rows[numbers[place - 1]]
+    if any(kind_of(cell) in _VALUES and not _is_year(cell) for cell in row):
+        return False
+    in_run = numbers[place] == numbers[place - 1] + 1 and len(before) == len(row) and not any(row[reach:])
+    following = (rows[number] for number in numbers[place + 1 : place + 2])
+    return not in_run or is_lone(before) or any(map(_value_places, following))
 
 
 def _opens_table(row: Row, above: Sequence[Row], below: Sequence[Row], reach: int, parted: bool) -> bool:

@@ -18,10 +18,14 @@ def order_of(cell: str) -> Order | None:
         return reading[2], reading[0] or reading[1] or 0
     if (match := _AMOUNT.fullmatch(cell)) and (reading := read_number(match[2])):
         before, number, space, after = match.groups()
-        # A12 and 12A are names. Decimals, a sign such as <, or a unit after the number make an amount.
-        is_amount = (
-            not number.lstrip("+-").isdigit() or (not before and (space or after.islower())) or before in tuple("<>~≤≥")
-        )
+        # A12, 12A, v1.2 and 12 Elm are names.
+        has_decimals = not number.lstrip("+-").isdigit()
+        if before.isalpha():
+            is_amount = has_decimals and cell[len(before)] == " "
+        elif before or has_decimals:
+            is_amount = has_decimals or before in tuple("<>~≤≥")
+        else:
+            is_amount = after.islower() or (bool(space) and not (after.istitle() and len(after) > 2))
         if is_amount:
             return f"{before.strip()} {after}".strip(), reading[0] or reading[1] or 0
     if partial := read_partial_date(cell):

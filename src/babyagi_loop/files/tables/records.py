@@ -188,7 +188,9 @@ class _Judge:
         if follows_total and not pattern.dates and self.sums.follows_from_totals(figures):
             return _SURE
         match = self.sums.match(figures, 2 if fits else 30, self.openings if closing or not fits else ())
-        if not match.matched or (pattern.dates and not pattern.is_undated(row) and self._moves_balance(figures)):
+        if not match.matched or any(kind_of(cell) == "bool" for cell in row):
+            return 0
+        if pattern.dates and not pattern.is_undated(row) and self._moves_balance(figures):
             return 0
         labels, gaps, hinted = pattern.labels(row), pattern.gaps(row), pattern.is_hinted(row)
         if fits and not (self._may_be_total(labels, match) or (hinted and (match.addends > 1 or self.sums.totals))):
