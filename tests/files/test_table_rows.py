@@ -83,6 +83,10 @@ RECORDS = {
         "day,text,to,iban,amount,left\n2026-05-13,a,Bo,X1,1,1\n2026-05-14,b,Cy,X2,2,3\n2026-05-15,interest,,,1,4\n",
         [1, 2, 1],
     ),
+    "an undated first record in a total": (
+        "item,n,day,amount\nrod,7,,14\nhook,40,2026-05-15,20\nnet,8,2026-05-16,248\nSumma,,,282\n",
+        [14, 20, 248],
+    ),
     "a firm called Total": (BANK + "2026-05-16,Total,61.20\n", [12, 8, 20, 61.2]),
     "a gap between records": (SHOP.replace("rope", "\nrope"), [12, 8, 20]),
     "a gap after every line": (SHOP.replace("\n", "\n\n"), [12, 8, 20]),

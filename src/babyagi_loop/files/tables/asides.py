@@ -77,7 +77,12 @@ def judge_figures(row: Row, pattern: Pattern, place: Place) -> Verdict | None:
             return Verdict(reason)
         if unlike and misplaced and not pattern.dates:
             return Verdict(reason, sure=len(row) < pattern.width - 1)
-    is_odd_end = undated and len(labels) < 2 and (place.tail or place.first) and len(pattern.sample) > 3
+    is_odd_end = (
+        undated
+        and len(labels) < 2
+        and (place.tail or (place.first and len(pattern.figures(row)) == 1))
+        and len(pattern.sample) > 3
+    )
     if is_odd_end and reason != Reason.NOTE and gaps and (len(gaps) > 1 or _is_large(row, pattern)):
         return Verdict(reason, sure=False)
     return None

@@ -20,6 +20,7 @@ MISSING = DASHES | {
 BOOLEANS = {"true": True, "false": False}
 
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_DIGIT = re.compile("[0-9]")
 _UNIT = r"[^-+()\d\s.,'][^-+()\d\s,']{0,5}"
 _DRESSED = re.compile(
     rf"([-+(]?) ?((?:{_UNIT})?) ?([-+(]?) ?([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]{{1,3}})?)(?:[.,]--?)?"
@@ -89,7 +90,7 @@ def read_number(text: str, known_unit: str = "") -> tuple[Number | None, Number 
             return whole, whole, ""
         if len(plain[1]) != 4:
             return float(text), None, ""
-    if len(text) >= 50:
+    if len(text) >= 50 or not _DIGIT.search(text):
         return None
     text, side = split_side(unguard(text if text.isascii() else text.translate(_TYPOGRAPHY)))
     match = _DRESSED.fullmatch(text[1:] if text[:2] in ("'-", "'+") else text)
@@ -132,6 +133,8 @@ def _value(digits: str) -> Number:
 @lru_cache(maxsize=1 << 16, typed=True)
 def kind_of(text: str) -> str:
     """One of missing, number, date, bool and text. A code counts as a number: neither is a heading."""
+    if _PLAIN.fullmatch(text):
+        return "number"
     lower = text.lower()
     if lower in MISSING:
         return "missing"

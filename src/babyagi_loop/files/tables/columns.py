@@ -9,11 +9,11 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from .cells import BOOLEANS, MISSING, Formula, Number, Typed, is_code, read_number, split_side, unguard
+from .cells import BOOLEANS, MISSING, Formula, Number, Typed, is_code, kind_of, read_number, split_side, unguard
 from .dates import month_name, read_date
 from .grid import Choices, Grid
 from .locales import months_of
-from .quantities import Order, orders_of
+from .quantities import Order, order_of, orders_of
 
 _PHONE = re.compile(r"(?:phone|\btel|telefon|mobile|\bfax)\W?(?:number|no|nr)?\W?\d?$")
 _IDENTIFIER = re.compile(r"\b(?:id|code|sku|zip|postcode|ref|no|version)\W?$")
@@ -107,12 +107,24 @@ def _read(name: str, cells: Sequence[str], counts: Counter[str], choices: Choice
     column = Column(name, "text", cells)
     if present and all(cell.lower() in BOOLEANS for cell in present):
         return replace(column, kind="bool", values={cell: BOOLEANS[cell.lower()] for cell in present})
+    if len(present) > 5000 and _is_mostly_words(counts):
+        return replace(column, values={cell: plain_text(cell) for cell in counts})
     if typed := _dates(column, present, words, choices) or _numbers(column, present, words, comma):
         return typed
     is_name = _PHONE.search(words) or _IDENTIFIER.search(words)
     return replace(
         column, values={cell: plain_text(cell) for cell in counts}, orders={} if is_name else orders_of(present)
     )
+
+
+def _is_mostly_words(counts: Counter[str]) -> bool:
+    """Whether a sample of a long column shows it to be text, so that no other reading of each cell need be tried."""
+    common = [cell for cell, count in counts.most_common(100) if count > 1]
+    spread = list(counts)[:: len(counts) // 500]
+    values = [
+        sum(kind_of(cell) in ("number", "date") or bool(order_of(cell)) for cell in cells) for cells in (common, spread)
+    ]
+    return not values[0] and values[1] < 50
 
 
 def _bare(name: str, cells: Sequence[str], distinct: Collection[str]) -> Column | None:

@@ -23,6 +23,7 @@ _FORMS = tuple(
         rf"(?P<year>[0-9]{{4}})[-/., ]{{1,2}}(?P<name>{_NAME})[-/., ]{{1,2}}(?P<day>[0-9]{{1,2}})",
     )
 )
+_TWO_NUMBERS = re.compile(r"[0-9][^0-9]+[0-9]")
 _TIME = re.compile(
     rf"(?:T|[-,_ ]+(?:{_LETTER}{{1,3}} )?)([0-9]{{1,2}})([:.h][0-5][0-9](?:[:.][0-5][0-9](?:[.,:][0-9]+)?)?)"
     r" ?(?:([ap])\.? ?m\.?)? ?(?:(?:UTC|GMT)?([-+]\d\d(?::?\d\d)?)|(Z|UTC|GMT))?(?: ?\(?[a-z]{1,5}\)?)?",
@@ -37,7 +38,7 @@ _PARTIAL = re.compile(
 
 
 def _match(text: str) -> re.Match[str] | None:
-    if not 5 < len(text) < 70:
+    if not 5 < len(text) < 70 or not _TWO_NUMBERS.search(text):
         return None
     return next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
 

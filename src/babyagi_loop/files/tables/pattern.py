@@ -38,6 +38,10 @@ class Pattern:
         return typed_only(self.kinds)
 
     @cached_property
+    def _last(self) -> int:
+        return max(self.kinds, default=0)
+
+    @cached_property
     def dates(self) -> frozenset[int]:
         return frozenset(index for index in self.keys if self.kinds[index] == "date")
 
@@ -57,9 +61,13 @@ class Pattern:
         return [index for index in self.keys if cell_at(row, index) in DASHES]
 
     def fits(self, row: Row) -> bool:
-        if self.gaps(row) or is_lone(row) or row[0].startswith("# "):
+        padded = row if len(row) > self._last else (*row, *[""] * (self._last + 1))
+        if not DASHES.isdisjoint(map(padded.__getitem__, self.keys)) or is_lone(row) or row[0].startswith("# "):
             return False
-        return all(kind_of(cell_at(row, index)) in (kind, "missing") for index, kind in self.typed.items())
+        for index, kind in self.typed.items():  # noqa: SIM110  A loop is twice as quick, and this runs for every row.
+            if kind_of(padded[index]) not in (kind, "missing"):
+                return False
+        return True
 
     def labels(self, row: Row) -> dict[int, str]:
         """The row's words by column, less those that nearly every record has, such as a currency."""

@@ -240,7 +240,8 @@ class _Judge:
             return
         if self.last in self.verdicts:
             match = self.sums.match(pattern.figures(last), 1, list(figures.values()) if 0 in self.verdicts else ())
-            if match.addends == self.sums.count + (0 in self.verdicts) and (0 in self.verdicts or self._share_a_word()):
+            is_opening = (0 in self.verdicts and self.verdicts[0].sure) or self._share_a_word()
+            if match.addends == self.sums.count + (0 in self.verdicts) and is_opening:
                 self.verdicts[0] = self.verdicts[self.last] = Verdict(Reason.BALANCE)
                 return
         is_counted = 0 not in self.verdicts

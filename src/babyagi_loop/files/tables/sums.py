@@ -13,9 +13,14 @@ Figures = Mapping[int, float]
 
 
 def figures_of(row: Row, places: Sequence[int], comma: bool) -> Figures:
-    readings = ((index, read_number(row[index])) for index in places if index < len(row) and row[index])
-    values = ((index, pair[not comma] if pair[comma] is None else pair[comma]) for index, pair in readings if pair)
-    return {index: value for index, value in values if isinstance(value, int | float) and value}
+    figures = {}
+    for index in places:
+        cell = row[index] if index < len(row) else ""
+        if cell.isdecimal() and cell[0] != "0" and len(cell) < 16:
+            figures[index] = float(cell)
+        elif cell and (pair := read_number(cell)) and (value := (pair[1] if comma else pair[0]) or pair[0] or pair[1]):
+            figures[index] = value
+    return figures
 
 
 def digits_shared(stated: float, computed: float, addends: int) -> int:
