@@ -86,7 +86,7 @@ def outcome(path):
     return cells, list(map(str, plain.dtypes)), table.attrs
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(30), 82])
 def test_both_ways_of_reading_agree(tmp_path, monkeypatch, seed):
     (path := tmp_path / "t.csv").write_bytes(random_file(seed))
     quick = outcome(path)

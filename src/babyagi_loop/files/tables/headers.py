@@ -47,7 +47,7 @@ def usual_kinds(rows: Sequence[Row], share: float = 0.5) -> Kinds:
         for index in places:
             tallies.setdefault(index, Counter())[kinds[index]] += weight
     return {
-        index: max((*_VALUES, "text"), key=(tally + Counter(date=tally["date"])).__getitem__)
+        index: max((*_VALUES, "text"), key=(tally + Counter(date=tally["date"] // 2)).__getitem__)
         for index, tally in sorted(tallies.items())
         if tally.total() >= share * everything and tally.total() > tally["missing"]
     }
@@ -122,18 +122,19 @@ def _opens_table(row: Row, above: Sequence[Row], below: Sequence[Row], reach: in
     if len(set(filled(below[0])) - set(names)) > max(1, len(names) // 3):
         return False
     values = set().union(*map(_value_places, above))
-    clashes = bool(values & set(names))
+    titled = {index for index in names if kind_of(row[index]) != "missing"}
+    clashes = bool(values & titled)
     recut = len(above[-1]) != len(row) == len(below[0])
     changed = bool(
         _value_places(above[-1]) & _word_places(below[0]) or _word_places(above[-1]) & _value_places(below[0])
     )
-    if under & set(names):
+    if under & titled:
         is_distinct = len({row[index] for index in names}) == len(names)
         if values:
             return (
                 wider
                 or (parted and (clashes or changed))
-                or (is_distinct and (recut or (clashes and changed and len(under & set(names)) > 1)))
+                or (is_distinct and (recut or (clashes and changed and len(under & titled) > 1)))
             )
         return len(above) > 1 and (wider or parted or recut)
     return parted and filled(below[0]) == names and (wider or (clashes and changed))

@@ -36,7 +36,7 @@ class Condensed(tuple[str, ...]):
 def settled_pattern(body: Sequence[Row], numbers: Sequence[int]) -> Pattern:
     """The pattern of the first rows, once those among them that may be no records are left out."""
     loose, sample = pattern_of(body), body[:SAMPLE_ROWS]
-    if all(map(loose.fits, sample)):
+    if not loose.kinds or all(map(loose.fits, sample)):
         return loose
     verdicts = _Judge(sample, numbers, loose, (), whole=len(body) <= SAMPLE_ROWS, thorough=True).run()
     records = [row for place, row in enumerate(sample) if place not in verdicts]
@@ -49,7 +49,7 @@ def judge(body: Sequence[Row], numbers: Sequence[int], titles: Sequence[Row], wh
     if not body:
         return {}
     pattern = settled_pattern(body, numbers)
-    if len(pattern.kinds) < 2 and len(usual_kinds(body[:SAMPLE_ROWS], share=0)) < 2:
+    if not pattern.kinds or len(usual_kinds(body[:SAMPLE_ROWS], share=0)) < 2:
         return {len(body) - 1: _TOTAL} if _is_sum_formula(body[-1], body[-2:-1]) else {}
     openings = [value for row in titles[-30:] for value in figures_of(row, range(len(row)), pattern.comma).values()]
     thorough = whole and len(body) <= LONG and Condensed not in map(type, body)
@@ -117,7 +117,8 @@ class _Judge:
         # A label that these rows share, and no record has, names them as totals in whatever language.
         is_named = any(count > 1 and count >= self.pattern.texts[name] for name, count in names.items())
         score = sum(match.strength for match in found.values()) + 3 * is_named
-        return {place: score + 5 * (not self._is_whole(place)) for place in found}
+        plain = score if is_named or score >= 2 * _SURE else min(score, _SURE - 1)
+        return {place: plain if self._is_whole(place) else score + 5 for place in found}
 
     def run(self) -> dict[int, Verdict]:
         for place, row in enumerate(self.body):
