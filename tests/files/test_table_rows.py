@@ -49,7 +49,7 @@ NOT_RECORDS = {
     "facts below": BANK + "\nErstellt am,2026-06-01\nSeiten,1\n",
     "lines of stars": BANK.replace("amount\n", "amount\n****,****,****\n") + "****,****,****\n",
     "an account with nothing": SHOP + "Conto,,40\n\nitem,kind,amount\nConto,,0\n",
-    "a balance with its date": "day,payee,amount\n2026-05-13,Baker,12\n2026-05-14,Tram,8\n2026-05-15,Zoo,20\nStand,2026-05-31,140\n",
+    "a balance with its date": BANK + "Stand,2026-05-31,140\n",
     "trailer": BANK + "9,3,40.00\n",
     "shop total": SHOP + "Celkem,,40\n",
     "shop total with dashes": SHOP + "Alles,--,40\n",
