@@ -176,3 +176,8 @@ for number in range(50):
         ("scan.pdf", "page 2 is a scan", ""),
     ]
     assert len(outcome.notices) == 20 and outcome.notices[0] == "0  " + "x" * 497
+
+
+def test_commands_that_failed_or_still_run_are_reported(run):
+    outcome = run("import os, subprocess\nos.system('exit 3')\nsubprocess.run(['true'])\nshell('sleep 9 &')")
+    assert [(command.line, command.status) for command in outcome.commands] == [("exit 3", 3), ("sleep 9", None)]

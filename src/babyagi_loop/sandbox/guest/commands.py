@@ -98,9 +98,12 @@ def _running() -> list[list[bytes]]:
     lines = {}
     for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
-            with open(f"/proc/{pid}/cmdline", "rb") as file:
-                lines[int(pid)] = file.read().rstrip(b"\0")
+            with open(f"/proc/{pid}/cmdline", "rb") as line, open(f"/proc/{pid}/stat", "rb") as status:
+                name, _, state = status.read().partition(b"(")[2].rpartition(b") ")
+                # A process has no command line for a moment while it starts.
+                if state[:1] not in b"ZX":
+                    lines[int(pid)] = line.read().rstrip(b"\0") or name
         except OSError:
             continue
-    others = (line for pid, line in lines.items() if pid != 1 and line not in (b"", lines.get(os.getpid())))
+    others = (line for pid, line in lines.items() if pid != 1 and line != lines.get(os.getpid()))
     return [line.split(b"\0") for line in others if b"from multiprocessing." not in line]
