@@ -271,3 +271,19 @@ def test_an_update_of_an_open_database_keeps_both_writers_rows(make_agent, work)
         assert make_agent(py(code)).run("Set the amount of order 2 to 30 in shop.db").status == "done"
     with closing(sqlite3.connect(work / "shop.db")) as shop:
         assert shop.execute("SELECT amount FROM orders ORDER BY id").fetchall() == [(10,), (30,), (7,), (1,)]
+
+
+def test_a_backup_whose_command_is_cut_off_is_not_applied(make_agent, work):
+    put(work, {"data.txt": "0123456789" * 400})
+    code = 'import subprocess\nsubprocess.run("head -c 100 data.txt > backup.txt; exit 1", shell=True)'
+    result = make_agent(py(code)).run("Back up data.txt to backup.txt")
+    assert (result.status, list(contents(work))) == ("failed", ["data.txt"])
+
+
+@pytest.mark.slow
+def test_text_that_looks_like_a_formula_is_written_as_text(make_agent, work):
+    put(work, {"notes.txt": "=1+1\n"})
+    code = 'write_table("notes.xlsx", {"note": read_lines("notes.txt")})'
+    assert make_agent(py(code), ask=never).run("Save the lines of notes.txt as notes.xlsx").applied
+    cell = openpyxl.load_workbook(work / "notes.xlsx").active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
