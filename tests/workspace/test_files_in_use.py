@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from babyagi_loop.workspace import Change, Journal, databases, recover
+from babyagi_loop.workspace import Change, Journal, databases, live, recover
 from tests import sandboxes
 from tests.workspace.programs import SandboxedSite
 from tests.workspace.test_journal import at_step, killed, on_placing, unsynced  # noqa: F401
@@ -163,6 +163,34 @@ def test_an_append_to_an_open_log_keeps_both_writers_lines(tmp_path, other, over
     assert (site.root / "app.log").read_text() == "12:00 start\n12:01 theirs\n12:01 ours\n12:02 later\n"
     logger.kill()
     assert site.journal(view).undo() == "app.log was changed after the run"
+
+
+@both_ways
+@pytest.mark.parametrize("room", [0, 100])
+@pytest.mark.parametrize("added", ["tick", "tick\nmore", "other"])
+def test_a_line_that_both_writers_add_is_kept_twice_or_refused(tmp_path, other, monkeypatch, overlay, room, added):
+    monkeypatch.setattr(live, "MAX_LOG_BYTES", room)
+    site = Site(tmp_path, "echo start > log", overlay)
+    logger = other(site)
+    logger("(log := open('log', 'a', buffering=1))")
+    with site.view().stage("one", overlay) as stage:
+        execute(stage.mount, f"echo '{added}' >> log")
+        logger("log.write('tick\\n')")
+        view = stage.seal()
+    if overlay and not room and added != "other":
+        assert view.refusal() == "log was changed by someone else during the run"
+    else:
+        assert site.journal(view).apply(view) is None
+        assert (site.root / "log").read_text() == f"start\ntick\n{added}\n"
+
+
+@both_ways
+def test_the_same_line_from_a_writer_that_comes_and_goes_is_a_conflict(tmp_path, overlay):
+    site = Site(tmp_path, "echo start > log", overlay)
+    with site.view().stage("one", overlay) as stage:
+        execute(stage.mount, "echo tick >> log")
+        site.user("echo tick >> log")
+        assert stage.seal().refusal() == "log was changed by someone else during the run"
 
 
 @pytest.mark.parametrize(

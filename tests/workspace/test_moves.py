@@ -220,6 +220,10 @@ def test_undoing_a_move_refuses_when_an_edit_is_in_its_way(sandbox, tmp_path, ed
     assert tree(site.root) == before
 
 
+def guarded(statements):
+    return "".join(f"try: {statement}\nexcept OSError: pass\n" for statement in statements)
+
+
 PATHS = st.sampled_from(["a", "b", "c", "m", "d", "d/x", "d/e", "d/e/y", "n", "n/x"])
 STATEMENTS = [
     *["{1!r}.startswith({0!r} + '/') or os.rename({0!r}, {1!r})"] * 4,
@@ -232,8 +236,39 @@ STATEMENTS = [
     "os.system('true')",
 ]
 PROGRAMS = st.lists(st.builds(str.format, st.sampled_from(STATEMENTS), PATHS, PATHS), min_size=2, max_size=8).map(
-    lambda statements: "".join(f"try: {statement}\nexcept OSError: pass\n" for statement in statements)
+    guarded
 )
+
+
+# These start with renames that are left pending, and print the answers to their questions.
+PLAIN = st.builds(
+    lambda origins, paths: [f"os.rename({origin!r}, {path!r})" for origin, path in zip(origins, paths, strict=False)],
+    st.lists(st.sampled_from(["a", "b", "c", "d/x", "d/e/y"]), min_size=1, unique=True),
+    st.permutations(["m", "n", "d/m", "d/e/../n"]),
+)
+QUESTIONS = ["seen.append(os.path.isfile({0!r}))", "seen.append(os.path.lexists({0!r}))", "os.mkdir({0!r})"]
+ASKING = st.builds(
+    lambda moves, rest: f"seen = []\n{guarded(moves + rest)}print(seen)\n",
+    PLAIN,
+    st.lists(st.builds(str.format, st.sampled_from(QUESTIONS * 4 + STATEMENTS), PATHS, PATHS), max_size=4),
+)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["bubblewrap"], indirect=True)
+@settings(max_examples=20)
+@given(first=st.one_of(st.just(""), PROGRAMS), program=ASKING, apart=st.booleans())
+def test_pending_moves_equal_real_ones(sandbox, unsynced, first, program, apart):  # noqa: F811
+    with tempfile.TemporaryDirectory() as folder:
+        site, direct = SandboxedSite(Path(folder), sandbox, SETUP), Site(Path(folder, "d"), SETUP)
+        command = [sys.executable, "-S", "-c", f"import os, shutil\n{first}{program}"]
+        answers, before = subprocess.check_output(command, cwd=direct.root, text=True), tree(site.root, times=True)
+        view = site.attempt(program, site.attempt(first)) if apart else site.attempt(first + program)
+        assert site.output == answers
+        assert site.journal(view).apply(view) is None
+        assert tree(site.root) == tree(direct.root)
+        assert site.journal(view).undo() is None
+        assert tree(site.root, times=True) == before
 
 
 @pytest.mark.slow

@@ -2,10 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from . import databases, disk, host
 from .disk import Node
@@ -14,20 +15,30 @@ from .scan import Touched
 
 MAX_SNAPSHOT_BYTES = 500 * 10**6
 """Every attempt pays for the snapshots, whether or not its program opens them."""
+MAX_LOG_BYTES = 100 * 10**6
 _BLOCK = 1 << 16
 
 
+class Log(NamedTuple):
+    """A file that another process had open for writing when an attempt began."""
+
+    length: int
+    copied: bool
+    """Whether the program gets a copy, in place of the growing file."""
+
+
 @contextmanager
-def freeze(layer: Layer, stages: Path) -> Iterator[tuple[Layer, dict[str, int]]]:
-    """Yields the layer plus a snapshot of each open database, and the length of each other file being written."""
-    workspace, room = layer.workspace, MAX_SNAPSHOT_BYTES
-    entries, snapshots, lengths = dict[str, Entry](), dict[str, Path](), dict[str, int]()
+def freeze(layer: Layer, stages: Path) -> Iterator[tuple[Layer, dict[str, Log]]]:
+    """Yields the layer plus a snapshot of each open database, and the other files that are being written."""
+    workspace, room, log_room = layer.workspace, MAX_SNAPSHOT_BYTES, MAX_LOG_BYTES
+    entries, snapshots, logs = dict[str, Entry](), dict[str, Path](), dict[str, Log]()
     with ExitStack() as cleanup:
-        for path in sorted(host.writers(workspace)):
+        for path, appended in sorted(host.writers(workspace).items()):
             if path in layer.entries or not layer.find(path) or not (status := workspace.status(path)):
                 continue
             if not databases.is_database(real := workspace.real_root / path):
-                lengths[path] = status.st_size
+                logs[path] = Log(status.st_size, copied=appended and status.st_size <= log_room)
+                log_room -= status.st_size if logs[path].copied else 0
             elif status.st_size <= room:
                 room -= status.st_size
                 # Without a snapshot the program gets the files as they lie, and a commit meanwhile is a conflict.
@@ -38,7 +49,7 @@ def freeze(layer: Layer, stages: Path) -> Iterator[tuple[Layer, dict[str, int]]]
                     os.utime(copy, ns=(status.st_mtime_ns, status.st_mtime_ns))
                     node = replace(disk.identify(status), content=databases.content(copy), size=copy.stat().st_size)
                     entries[path], snapshots[path] = Entry(node, node), copy
-        yield replace(layer, entries={**layer.entries, **entries}, snapshots=snapshots) if entries else layer, lengths
+        yield replace(layer, entries={**layer.entries, **entries}, snapshots=snapshots) if entries else layer, logs
 
 
 def fold_sidecars(base: Layer, touched: Touched, writable: Path) -> None:
@@ -69,25 +80,28 @@ def fold_sidecars(base: Layer, touched: Touched, writable: Path) -> None:
                     touched[sidecar] = None
 
 
-def before_append(real: Path, now: Node, written: Path, length: int) -> Node | None:
-    """Returns what a growing log held when the program added to it. None if the program did anything else.
+def measure_logs(logs: Mapping[str, Log], writable: Path) -> dict[str, Log]:
+    """Returns the logs as they are about to be shown to a program, with the length of each copy in `writable`."""
+    measured = {}
+    for path, log in logs.items():
+        try:
+            measured[path] = Log((writable / path).lstat().st_size, copied=True)
+        except OSError:
+            measured[path] = Log(log.length, copied=False)
+    return measured
 
-    The log was `length` bytes long at the start, and the two versions part in the first line that was added.
-    """
-    if now.type != "file":
+
+def before_append(real: Path, now: Node, written: Path, log: Log) -> Node | None:
+    """Returns what a growing log held when the program added to it. None if it did anything else, or there is doubt."""
+    if now.type != "file" or min(now.size, written.stat().st_size) < log.length:
         return None
-    position = cut = 0
-    with real.open("rb") as theirs, written.open("rb") as ours:
-        while True:
-            a, b = theirs.read(_BLOCK), ours.read(_BLOCK)
-            differing = (index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
-            common = a if a == b else a[: next(differing, len(b))]
-            if b"\n" in common:
-                cut = position + common.rindex(b"\n") + 1
-            position += len(common)
-            if a != b or not a:
-                break
-    if position < length or position == written.stat().st_size:
-        return None
-    size = max(cut, length)
-    return replace(now, content=disk.digest(real, size), size=size)
+    if not log.copied:
+        # The overlay copied it at an unknown moment, so a new line that both have may be one writer's or each one's.
+        with real.open("rb") as theirs, written.open("rb") as ours:
+            theirs.seek(log.length)
+            ours.seek(log.length)
+            other, own = theirs.readline(_BLOCK), ours.readline(_BLOCK)
+        if other and own and (own.startswith(other) or other.startswith(own)):
+            return None
+    before = replace(now, content=disk.digest(real, log.length), size=log.length)
+    return before if disk.extends(written, before) else None

@@ -3,16 +3,16 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import SetupError
-from ..sandbox.guest.stand_ins import MARKER, ORIGINALS
+from ..sandbox.guest.stand_ins import MARKER, ORIGINALS, PENDING
 from ..sandbox.mount import Mount
-from . import disk
+from . import disk, pending
 from .layer import Layer
-from .root import ancestors, parent, shown
+from .root import Survey, ancestors, parent, shown
 from .scan import Excess, Touched, scan, signature
 
 COPIED_BYTES = 1_000_000
@@ -21,7 +21,8 @@ _BLOCK = 4096
 
 
 class Overlay:
-    def __init__(self, layer: Layer, folder: Path, *, with_originals: bool = True) -> None:
+    def __init__(self, layer: Layer, folder: Path, logs: Collection[str] = (), *, with_originals: bool = True) -> None:
+        """The program gets a copy of each of `logs`, which does not grow with the user's file."""
         self._layer, self._upper = layer, folder / "upper"
         (folder / "work").mkdir(parents=True)
         self._upper.mkdir()
@@ -32,13 +33,13 @@ class Overlay:
         self._seeded: dict[str, str] = {}
         moved = sum(entry.after.size + _BLOCK for entry in layer.entries.values() if entry.origin and entry.after)
         self._links = moved > COPIED_BYTES
-        self._seed()
+        self._seed(logs)
         if originals and self._links:
             (originals.writable / MARKER).touch()
 
-    def _seed(self) -> None:
+    def _seed(self, logs: Collection[str]) -> None:
         layer, survey = self._layer, self._layer.workspace.survey()
-        paths = {*layer.entries, *layer.stale_sidecars, *filter(survey.status, layer.workspace.hidden)}
+        paths = {*layer.entries, *layer.stale_sidecars, *logs, *filter(survey.status, layer.workspace.hidden)}
         folders = {""}
         for path in sorted(paths.union(*map(ancestors, paths))):
             if parent(path) not in folders:
@@ -48,14 +49,17 @@ class Overlay:
                 # A database's sidecar may appear at any moment.
                 if survey.status(path) or (path in layer.stale_sidecars and survey.has_folder(parent(path))):
                     os.mknod(target, stat.S_IFCHR, 0)
-            elif found.type != "special" and (node := entry.after if entry else survey.node(path)):
+            elif found.type != "special" and (node := entry.after if entry else _glance(survey, path)):
                 if entry and entry.origin and self._links:
                     os.symlink(f"{ORIGINALS}/{entry.origin}", target)
                 else:
                     try:
                         disk.place(found.source, Path(target), node.type, node.mode, node.mtime_ns)
                     except (FileNotFoundError, PermissionError):
-                        # A moved file is still the user's, who may have removed it or may not read it.
+                        # A log or a moved file is still the user's, who may have removed it or may not read it.
+                        if path in logs:
+                            Path(target).unlink(missing_ok=True)
+                            continue
                         if not (entry and entry.origin):
                             raise
                 self._seeded[path] = signature(os.lstat(target))
@@ -78,6 +82,7 @@ class Overlay:
                     raise Excess(f"{shown(origin)} was changed by someone else during the run")
                 origins[path] = origin
         edits = self._originals.touched()
+        listed = edits.pop(PENDING, None)
         edits = {path: s for path, s in edits.items() if path != MARKER and not (s and stat.S_ISDIR(s.st_mode))}
         for origin, status in edits.items():
             if not (status and stat.S_ISREG(status.st_mode) and workspace.status(origin)):
@@ -90,7 +95,10 @@ class Overlay:
                 disk.place(source, target, "file", stat.S_IMODE(edit.st_mode), edit.st_mtime_ns)
                 touched[path] = target.lstat()
                 del origins[path]
-        return {path: origin for path, origin in origins.items() if path in touched}
+        moves = {path: origin for path, origin in origins.items() if path in touched}
+        if listed:
+            moves |= pending.take(self._originals._upper / PENDING, self._layer, touched, self._seeded)
+        return moves
 
     def touched(self) -> Touched:
         present = dict(scan(self._upper))
@@ -130,18 +138,24 @@ class Overlay:
         return {path for path in files if "user.overlay.origin" in os.listxattr(self._upper / path)}
 
 
+def _glance(survey: Survey, path: str) -> disk.Node | None:
+    """Returns what the workspace holds, without reading a file."""
+    status = survey.status(path)
+    return disk.identify(status) if status and stat.S_ISREG(status.st_mode) else survey.node(path)
+
+
 def _opaque(folder: Path) -> bool:
     name = "user.overlay.opaque"
     return name in os.listxattr(folder) and os.getxattr(folder, name) == b"y"
 
 
 @contextmanager
-def open_overlay(layer: Layer, stages: Path) -> Iterator[Overlay]:
+def open_overlay(layer: Layer, stages: Path, logs: Collection[str] = ()) -> Iterator[Overlay]:
     stages.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=stages))
     try:
         try:
-            overlay = Overlay(layer, folder)
+            overlay = Overlay(layer, folder, logs)
         except OSError as error:
             raise SetupError(
                 f"Cannot prepare an overlay in {stages}: {error}. Free space there, or move BABYAGI_HOME to a "

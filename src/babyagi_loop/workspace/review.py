@@ -4,7 +4,6 @@ import difflib
 import io
 import itertools
 import os
-import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -40,7 +39,8 @@ Pairs = dict[str, tuple[Node | None, Node | None]]
 def _pairs(layer: Layer, since: Layer) -> Pairs:
     """Returns the old and the new node of each path that differs."""
     pairs = {}
-    for path in sorted({*layer.entries, *since.entries}):
+    # A layer is in order already, which makes sorting it cheap.
+    for path in sorted({**layer.entries, **since.entries}):
         old = since.entries[path].after if path in since.entries else layer.entries[path].before
         new = layer.entries[path].after if path in layer.entries else since.entries[path].before
         if not disk.same(old, new):
@@ -49,7 +49,10 @@ def _pairs(layer: Layer, since: Layer) -> Pairs:
 
 
 def changes(layer: Layer, since: Layer) -> list[Change]:
-    pairs = _pairs(layer, since)
+    return _changes(layer, _pairs(layer, since))
+
+
+def _changes(layer: Layer, pairs: Pairs) -> list[Change]:
     occupied = {parent(path) for path in pairs}
     listed = []
     for path, (old, new) in pairs.items():
@@ -68,9 +71,9 @@ def summary(layer: Layer, since: Layer) -> list[Change]:
 
     A move onto a file that goes nowhere is listed too, after the rewrite of that file.
     """
-    origins = find_moves(_pairs(layer, since))
+    origins = find_moves(pairs := _pairs(layer, since))
     left, listed = set(origins.values()), []
-    for change in changes(layer, since):
+    for change in _changes(layer, pairs):
         arrives = change.path in origins and change.kind != "deleted"
         if change.folder or not (change.path in left if change.kind != "added" else arrives):
             listed.append(replace(change, kind="rewritten") if arrives else change)
@@ -83,7 +86,7 @@ def summary(layer: Layer, since: Layer) -> list[Change]:
 
 def find_moves(pairs: Pairs) -> dict[str, str]:
     """Returns, for each path that now holds a file which left another path, that other path."""
-    files = {path: [node.content if node and node.type == "file" else None for node in pairs[path]] for path in pairs}
+    files = {path: (_file_content(old), _file_content(new)) for path, (old, new) in pairs.items()}
     arriving = {path: new for path, (old, new) in files.items() if new and new != old}
     earlier = {old for old, _ in files.values()}
     # A file that was edited in place has not left, even if a copy of it was made first.
@@ -94,7 +97,7 @@ def find_moves(pairs: Pairs) -> dict[str, str]:
     }
     origins = {}
     # Among files with equal contents, those of one name belong together.
-    for name in (posixpath.basename, lambda _: ""):
+    for name in (lambda path: path.rpartition("/")[2], lambda _: ""):
         waiting = defaultdict(list)
         for path, content in reversed(leaving.items()):
             waiting[content, name(path)].append(path)
@@ -103,6 +106,10 @@ def find_moves(pairs: Pairs) -> dict[str, str]:
                 origins[path] = candidates.pop()
                 del leaving[origins[path]]
     return origins
+
+
+def _file_content(node: Node | None) -> str | None:
+    return node.content if node and node.type == "file" else None
 
 
 def _grew(layer: Layer, path: str, old: Node, new: Node) -> bool:
@@ -128,11 +135,14 @@ def refusal(layer: Layer) -> str | None:
     for path, entry in layer.entries.items():
         if reason := _forbidden(layer, path, entry, survey):
             return f"{shown(path)} {reason}"
+    reached = set()
     for path, entry in layer.entries.items():
         if conflicts(layer, path, survey):
             return f"{shown(path)} was changed by someone else during the run"
-        if reason := obstacle(survey, path, layer.entries):
-            return reason
+        if (folder := parent(path)) not in reached:
+            reached.add(folder)
+            if reason := obstacle(survey, path, layer.entries):
+                return reason
         removes_folder = is_folder(entry.before) and not is_folder(entry.after)
         if removes_folder and (reason := leftover(layer.workspace, path, layer.entries)):
             return reason
@@ -153,11 +163,12 @@ def conflicts(layer: Layer, path: str, survey: Survey) -> bool:
 
 
 def _forbidden(layer: Layer, path: str, entry: Entry, survey: Survey) -> str | None:
-    if survey.protects(path, any(node.type != "file" for node in (entry.before, entry.after) if node)):
+    old, new = entry.before.type if entry.before else "file", entry.after.type if entry.after else "file"
+    if survey.protects(path, not old == new == "file"):
         return "is protected"
-    if (entry.before and entry.before.type == "special") or (entry.after and entry.after.type == "special"):
+    if "special" in (old, new):
         return "is a special file"
-    if entry.after and entry.after.type == "link":
+    if new == "link":
         target = layer.follow(path)
         if target is None:
             return "is a link that does not lead to a place inside the workspace"

@@ -89,16 +89,23 @@ class Survey:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self._root = workspace, str(workspace.real_root)
         self._folders: dict[str, bool] = {}
+        self._protected: dict[str, bool] = {}
         self._environments: dict[str, bool] = {}
 
     def protects(self, path: str, may_be_folder: bool = True) -> bool:
         """Whether the host might later execute or trust what is at this path."""
-        names = path.casefold().split("/")
-        if self.workspace.hides(path) or not _TRUSTED_NAMES.isdisjoint(names):
+        folder, _, name = path.rpartition("/")
+        if self.workspace.hides(path) or name.casefold() in _TRUSTED_NAMES:
             return True
+        if folder:
+            if folder not in self._protected:
+                self._protected[folder] = self.protects(folder)
+            if self._protected[folder]:
+                return True
         # After `python -m venv .` the workspace is an environment itself, yet most of it is the user's data.
-        folders = [*ancestors(path), *([""] if names[0] in ("bin", "lib", "lib64") else [])]
-        return any(map(self._is_environment, folders)) or (may_be_folder and self._is_environment(path))
+        elif name.casefold() in ("bin", "lib", "lib64") and self._is_environment(""):
+            return True
+        return may_be_folder and self._is_environment(path)
 
     def _is_environment(self, folder: str) -> bool:
         if folder not in self._environments:
@@ -109,22 +116,25 @@ class Survey:
     def status(self, path: str) -> os.stat_result | None:
         """Returns the path's lstat, or None unless it is reached through real folders alone."""
         try:
-            if "/" not in path or all(map(self._is_folder, ancestors(path))):
+            if not (folder := path.rpartition("/")[0]) or self.has_folder(folder):
                 return os.lstat(f"{self._root}/{path}")
         except (OSError, ValueError):
             pass
         return None
 
     def _is_folder(self, path: str) -> bool:
-        if path not in self._folders:
-            try:
-                self._folders[path] = type_of(os.lstat(f"{self._root}/{path}")) == "folder"
-            except (OSError, ValueError):
-                self._folders[path] = False
-        return self._folders[path]
+        try:
+            return type_of(os.lstat(f"{self._root}/{path}")) == "folder"
+        except (OSError, ValueError):
+            return False
 
     def has_folder(self, path: str) -> bool:
-        return all(map(self._is_folder, ancestors(path))) and self._is_folder(path)
+        """Whether the path is a folder that is reached through real folders alone."""
+        if path not in self._folders:
+            for folder in (*ancestors(path), path):
+                if folder not in self._folders:
+                    self._folders[folder] = self._folders.get(parent(folder), True) and self._is_folder(folder)
+        return self._folders[path]
 
     def node(self, path: str, like: Node | None = None) -> Node | None:
         """Returns what the path holds. Give the node that it will be compared with as `like`."""

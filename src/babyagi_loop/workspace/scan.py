@@ -28,6 +28,11 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_mode} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def check_length(path: str) -> None:
+    if path.count("/") >= MAX_DEPTH or len(os.fsencode(path)) > MAX_PATH_BYTES:
+        raise Excess(f"a path is deeper than {MAX_DEPTH} folders or longer than {MAX_PATH_BYTES} bytes")
+
+
 def scan(top: Path) -> Iterator[tuple[str, os.stat_result]]:
     """Everything below a private folder, parents first. Folders that a program locked are opened."""
     top.chmod(0o700 | stat.S_IMODE(top.stat().st_mode))
@@ -36,8 +41,7 @@ def scan(top: Path) -> Iterator[tuple[str, os.stat_result]]:
         folder = pending.pop()
         for name in os.listdir(top / folder):
             path = join(folder, name)
-            if path.count("/") >= MAX_DEPTH or len(os.fsencode(path)) > MAX_PATH_BYTES:
-                raise Excess(f"a path is deeper than {MAX_DEPTH} folders or longer than {MAX_PATH_BYTES} bytes")
+            check_length(path)
             status = os.lstat(f"{top}/{path}")
             if type_of(status) == "folder":
                 if status.st_mode & 0o700 != 0o700:

@@ -21,10 +21,10 @@ MAX_PATHS = 100_000
 _TOO_MUCH = f"the program changed more than {MAX_PATHS:,} files or wrote over {MAX_BYTES / 1e9:g} GB"
 
 
-def seal(base: Layer, attempt: Overlay | Mirror, started_ns: int, lengths: Mapping[str, int], target: Path) -> Layer:
+def seal(base: Layer, attempt: Overlay | Mirror, started_ns: int, logs: Mapping[str, live.Log], target: Path) -> Layer:
     """Write the layer `target`: `base` plus the attempt. It appears whole or not at all.
 
-    `lengths` are those of the files that other processes had open for writing when the attempt began.
+    `logs` are the files that other processes had open for writing when the attempt began.
     """
     draft, writable = target.with_name(f".{uuid.uuid4().hex}"), attempt.mount.writable
     try:
@@ -34,7 +34,7 @@ def seal(base: Layer, attempt: Overlay | Mirror, started_ns: int, lengths: Mappi
             raise Excess(_TOO_MUCH)
         inherited = attempt.inherited(touched)
         live.fold_sidecars(base, touched, writable)
-        layer = _merge(base, touched, moves, writable, _Start(started_ns, lengths, inherited))
+        layer = _merge(base, touched, moves, writable, _Start(started_ns, logs, inherited))
         layer, copies = _settle_moves(layer)
     except Excess as excess:
         entries = {path: entry for path, entry in base.entries.items() if path not in base.snapshots}
@@ -63,7 +63,7 @@ class _Start(NamedTuple):
     """What is known of the workspace as the program found it."""
 
     time_ns: int
-    lengths: Mapping[str, int]
+    logs: Mapping[str, live.Log]
     inherited: set[str]
 
 
@@ -86,17 +86,25 @@ def _merge(base: Layer, touched: Touched, moves: Mapping[str, str], writable: Pa
                 entries[path] = Entry(entry.before, after, entry.raced, origin, entry.shared)
         else:
             before, raced = _found_by_program(survey, path, touched, start)
-            shared = path in start.lengths
+            shared = path in start.logs
             if raced and shared and before and after and after.type == "file" and not origin:
-                seen = live.before_append(base.workspace.real_root / path, before, writable / path, start.lengths[path])
+                seen = live.before_append(base.workspace.real_root / path, before, writable / path, start.logs[path])
                 before, raced = seen or before, not seen
+            if raced and before and before.type == "file" and not disk.is_database(before) and disk.same(before, after):
+                # Both may have added the same line, so this is a conflict, and must not pass for no change.
+                before = replace(before, content="")
             entries[path] = Entry(before, after, raced, origin, shared)
         if after and after.type == "file":
             written[path] = token
         else:
             written.pop(path, None)
-    for path, entry in entries.items():
-        if entry.after and any(f in entries and not disk.is_folder(entries[f].after) for f in ancestors(path)):
+    gone = {
+        folder
+        for folder in set(map(parent, entries))
+        if any(f in entries and not disk.is_folder(entries[f].after) for f in (*ancestors(folder), folder))
+    }
+    for path, entry in entries.items() if gone else ():
+        if entry.after and parent(path) in gone:
             entries[path] = replace(entry, after=None, origin="")
     return replace(base, entries=_changed(entries), written=written)
 
@@ -109,7 +117,7 @@ def _found_by_program(survey: Survey, path: str, touched: Touched, start: _Start
     """Returns what the workspace holds, and whether that changed while the program ran."""
     if not (status := survey.status(path)):
         # A deletion shows in the folder.
-        folder = survey.status(parent(path)) if path in start.inherited else None
+        folder = survey.status(parent(path)) if path in start.inherited or path in start.logs else None
         return None, folder is not None and start.time_ns < folder.st_ctime_ns <= time.time_ns()
     real = survey.workspace.real_root / path
     # A database whose sidecars change as files of their own is a plain file too.

@@ -103,17 +103,19 @@ class View:
         started_ns = time.time_ns()
         mounted = host.mount_points(self.workspace) if overlay else []
         with ExitStack() as stack:
-            base, lengths = stack.enter_context(live.freeze(self.contents, self._stages))
+            base, logs = stack.enter_context(live.freeze(self.contents, self._stages))
             # An overlay shows nothing of what is mounted inside its lower folder, and may refuse to start.
             attempt: Overlay | Mirror
             if overlay and not mounted:
-                attempt = stack.enter_context(open_overlay(base, self._stages))
+                copied = {path for path, log in logs.items() if log.copied}
+                attempt = stack.enter_context(open_overlay(base, self._stages, copied))
             else:
                 attempt = stack.enter_context(open_mirror(base, mounted))
+            logs = live.measure_logs(logs, attempt.mount.writable)
 
             def seal_attempt() -> View:
                 try:
-                    layer = seal(base, attempt, started_ns, lengths, self._layers / name)
+                    layer = seal(base, attempt, started_ns, logs, self._layers / name)
                 except OSError as error:
                     raise SetupError(
                         f"Cannot store the run's changes in {self.folder}: {error}. Free space there, then resume."
@@ -141,7 +143,13 @@ class View:
 
     def summary(self, since: "View | None" = None) -> builtins.list[Change]:
         """Returns `changes`, but with a moved file as one change, which has its `origin`."""
-        return review.summary(self.contents, self._base(since))
+        if since and since.layer:
+            return review.summary(self.contents, since.contents)
+        return [*self._whole_summary]
+
+    @cached_property
+    def _whole_summary(self) -> builtins.list[Change]:
+        return review.summary(self.contents, self._base(None))
 
     def written(self, since: "View | None" = None) -> builtins.list[str]:
         """The files that programs wrote, even those that came out as they were."""

@@ -7,23 +7,34 @@ import os
 import sys
 
 from . import disguise, stand_ins
+from .pending import Pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _replace = os.replace
+_pending = Pending()
 
 
 def install() -> None:
     vars(os).update(rename=_rename, replace=_rename)
     if stand_ins.enable():
+        # An audit hook runs before those that are added later, and a wrapper before those that were.
+        sys.addaudithook(_pending.audit)
         disguise.install()
+        _pending.wrap_functions()
+    else:
+        _pending.flush()
 
 
 def _rename(src: Any, dst: Any, **folders: int | None) -> None:
     """An overlay refuses to rename a folder of its lower layer, and /tmp is another device: move by parts."""
-    if not any(folders.values()) and (link := stand_ins.link_for(src)) and stand_ins.locate(dst):
+    if any(folders.values()):
+        _pending.flush()
+    elif _pending.add(src, dst):
+        return
+    elif (link := stand_ins.link_for(src)) and stand_ins.locate(dst):
         sys.audit("os.rename", src, dst, -1, -1)
         if stand_ins.move(src, dst, link):
             return

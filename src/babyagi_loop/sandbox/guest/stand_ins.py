@@ -20,9 +20,11 @@ ORIGINALS = "/original"
 """Short, because a file system keeps a short link in its inode."""
 MARKER = ".babyagi-stand-ins"
 """A file of this name in ORIGINALS says that there may be stand-ins, and if not empty, that commands meet some."""
+PENDING = ".babyagi-pending-moves"
+"""This file in ORIGINALS lists moves that were not made: for each, two paths that end in a zero byte."""
 
 # By this way in, our own work is not noted as the program's.
-_UNWATCHED = f"/proc/self/root{WORKSPACE}"
+UNWATCHED = f"/proc/self/root{WORKSPACE}"
 
 _lstat, _stat, _readlink, _scandir, _replace = os.lstat, os.stat, os.readlink, os.scandir, os.replace
 
@@ -61,20 +63,22 @@ def _real_folder(folder: str) -> str:
 
 def link_for(path: Any) -> str | None:
     """Returns what a stand-in for this file would lead to. None unless it is a file of the user's, still untouched."""
-    if not (_State.enabled and (name := locate(path))):
-        return None
+    return f"{ORIGINALS}/{name}" if _State.enabled and (name := locate(path)) and is_untouched(name) else None
+
+
+def is_untouched(name: str) -> bool:
     try:
-        ours, theirs = _lstat(path), _lstat(link := f"{ORIGINALS}/{name}")
+        ours, theirs = _lstat(f"{WORKSPACE}/{name}"), _lstat(f"{ORIGINALS}/{name}")
     except (OSError, ValueError):
-        return None
+        return False
     # The overlay's copy of a file, made when it is first opened for writing, has a later ctime.
     facts = [(status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in (ours, theirs)]
-    return link if stat.S_ISREG(ours.st_mode) and facts[0] == facts[1] else None
+    return stat.S_ISREG(ours.st_mode) and facts[0] == facts[1]
 
 
 def move(source: Any, destination: Any, link: str) -> bool:
     """Move an untouched file to a free path. If it cannot be, leave a stand-in for a real rename and return False."""
-    _mark()
+    mark()
     try:
         os.symlink(link, destination)
     except OSError:
@@ -91,7 +95,7 @@ def move(source: Any, destination: Any, link: str) -> bool:
 def stand_in_for(paths: list[str]) -> None:
     """Put stand-ins in the place of the untouched files at and below these paths, so that `mv` copies none."""
     enable()
-    _mark(lasting=True)
+    mark(lasting=True)
     for top in paths:
         below = () if os.path.islink(top) else os.walk(top)
         for path in (top, *(f"{folder}/{name}" for folder, _, names in below for name in names)):
@@ -99,7 +103,7 @@ def stand_in_for(paths: list[str]) -> None:
                 _swap(path, lambda draft, link=link: os.symlink(link, draft))  # type: ignore[misc]
 
 
-def _mark(*, lasting: bool = False) -> None:
+def mark(*, lasting: bool = False) -> None:
     _State.fresh = True
     if lasting or not _State.marked:
         with open(f"{ORIGINALS}/{MARKER}", "a") as marker:
@@ -116,7 +120,7 @@ def may_exist() -> bool:
 
 def _swap(path: Any, make: Callable[[str], object]) -> None:
     """Replace a path in the workspace, in one step, with what `make` puts at the path that it is given."""
-    place = f"{_UNWATCHED}/{locate(path)}"
+    place = f"{UNWATCHED}/{locate(path)}"
     draft = f"{os.path.dirname(place)}/.babyagi-{os.urandom(6).hex()}"
     make(draft)
     _replace(draft, place)
@@ -144,9 +148,9 @@ def make_all_real(budget: int) -> int:
         return budget
     # Later writes to a file that is open would miss its copy.
     opened = {target(f"/proc/self/fd/{number}") for number in os.listdir("/proc/self/fd")}
-    for size, path in sorted(_find(_UNWATCHED)):
+    for size, path in sorted(_find(UNWATCHED)):
         if size > budget or target(path) in opened:
-            _mark(lasting=True)
+            mark(lasting=True)
         elif os.access(target(path) or path, os.R_OK) and _stat(os.path.dirname(path)).st_mode & stat.S_IWUSR:
             make_real(path)
             budget -= size
