@@ -20,6 +20,7 @@ SMALL_BYTES = 1_000_000
 _UNREAD = "unread "
 Type = Literal["file", "folder", "link", "special"]
 _TYPES: dict[int, Type] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+_COMPARED_BITS = {"file": 0o777, "folder": 0o077}
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,13 @@ def is_unread(node: Node | None) -> bool:
     return node is not None and node.type == "file" and node.content.startswith(_UNREAD)
 
 
+def is_still(status: os.stat_result | None, node: Node) -> bool:
+    """Whether a status is that of a file which was described without being read, and is unchanged."""
+    if status is None or not stat.S_ISREG(status.st_mode) or (status.st_mode ^ node.mode) & 0o777:
+        return False
+    return identity(status.st_ino, status.st_size, status.st_mtime_ns) == node.content
+
+
 def is_database(node: Node | None) -> bool:
     return node is not None and node.type == "file" and node.content.startswith(databases.PREFIX)
 
@@ -100,7 +108,7 @@ def same(a: Node | None, b: Node | None) -> bool:
     """Whether going from one to the other is no change. Times, owners and a folder's owner bits do not count."""
     if a is None or b is None:
         return a is b
-    bits = {"file": 0o777, "folder": 0o077}.get(a.type, 0)
+    bits = _COMPARED_BITS.get(a.type, 0)
     if (a.type, a.mode & bits) != (b.type, b.mode & bits):
         return False
     if a.content == b.content:
@@ -185,7 +193,7 @@ def save(path: Path, **record: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".draft")
     draft.unlink(missing_ok=True)  # A frozen process may have it open.
-    draft.write_text(json.dumps({"format": FORMAT, **record}, default=vars), encoding="ascii")
+    draft.write_text(json.dumps({"format": FORMAT, **record}, default=vars, check_circular=False), encoding="ascii")
     flush([draft])
     draft.replace(path)
     flush([path.parent, path.parent.parent])

@@ -95,6 +95,9 @@ def find_moves(pairs: Pairs) -> dict[str, str]:
         for path, (old, new) in files.items()
         if old and new != old and (not new or new in earlier or disk.is_unread(pairs[path][0]))
     }
+    sources = {content: path for path, content in leaving.items()}
+    if len(sources) == len(leaving) and len(set(arriving.values())) == len(arriving):
+        return {path: sources[content] for path, content in arriving.items() if content in sources}
     origins = {}
     # Among files with equal contents, those of one name belong together.
     for name in (lambda path: path.rpartition("/")[2], lambda _: ""):
@@ -154,6 +157,8 @@ def conflicts(layer: Layer, path: str, survey: Survey) -> bool:
     entry = layer.entries[path]
     if entry.raced:
         return True
+    if entry.before and disk.is_unread(entry.before):
+        return not disk.is_still(survey.status(path), entry.before)
     now = survey.node(path, entry.before)
     if disk.unedited(now, entry.before) or (entry.before is None and is_folder(now) and is_folder(entry.after)):
         return False
