@@ -6,7 +6,15 @@ from typing import Annotated, Any, Literal
 
 import platformdirs
 from dotenv import dotenv_values
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from . import legacy
@@ -94,6 +102,7 @@ class Settings(BaseSettings):
     keep_days: PositiveFloat = 90
     keep_ticks: PositiveInt = 1000
     undo_days: NonNegativeFloat = 14
+    undo_mb: NonNegativeInt = 1024
 
     database_url: str | None = Field(None, repr=False)
     worker_timeout: float = Field(20, ge=2, le=3600)
@@ -134,7 +143,7 @@ class Settings(BaseSettings):
 
 
 NOT_OF_RUN = {"home", "cache", "objective", "threads", "api_key", "embedding_model", "port", "notify"}
-NOT_OF_RUN |= {"parallel_replays", "model_idle_seconds", "keep_days", "keep_ticks", "undo_days"}
+NOT_OF_RUN |= {"parallel_replays", "model_idle_seconds", "keep_days", "keep_ticks", "undo_days", "undo_mb"}
 NOT_OF_RUN |= {"database_url", "worker_timeout"}
 
 

@@ -72,7 +72,7 @@ def test_a_dry_run_shows_its_diff_and_can_be_applied_and_undone(cli):
     assert "-old\n+new\n" in dry.stdout and "Not applied: notes.txt" in dry.stderr and notes.read_text() == "old\n"
     run = dry.stderr.split("Run ")[1].split()[0]
     assert cli.json("apply", run)["changed_files"] == ["notes.txt"] and notes.read_text() == "new\n"
-    assert cli("undo").stdout == f"Undid {run}: notes.txt\n" and notes.read_text() == "old\n"
+    assert cli("undo").stdout == f"Undid {run} in {cli.workspace}: notes.txt\n" and notes.read_text() == "old\n"
 
 
 def test_an_unconfirmed_rewrite_waits_and_strict_exits_1(cli):

@@ -15,6 +15,7 @@ from ..models.protocol import Model
 from ..records import Mode, Result, Status
 from ..runs.lifecycle import Lifecycle
 from ..runs.requests import checked
+from ..runs.undo_data import prune_beside, run_to_undo
 from ..runs.wiring import Caller, Wiring
 from ..settings import Settings, load_settings
 from ..store.runs import StoredRun
@@ -146,13 +147,13 @@ class Agent:
     def apply(self, run: str) -> Result:
         """Apply the changes that a run held back."""
         self._control.apply(run, self._wiring.learning.learn)
+        prune_beside(self._control.view(self._storage.runs.get(run)), self._settings)
         return self.show(run)
 
     def undo(self, run: str | None = None) -> Result:
-        """Take back a run's changes; by default those of the latest run that made any."""
-        if not (run := run or next((stored.result.run for stored in self._storage.runs.latest(1, applied=True)), None)):
-            raise UsageError("No run has changed a file, so there is nothing to undo.")
-        self._control.undo(run)
+        """Takes back a run's changes; by default those of this workspace's last run that made any."""
+        self.runs(20)  # A run that was killed while it applied counts too.
+        self._control.undo(run := run or run_to_undo(self._storage.runs, self._settings))
         return self.show(run)
 
     def cancel(self, run: str) -> Result:
@@ -162,7 +163,7 @@ class Agent:
 
     def show(self, run: str) -> Result:
         self._control.account_for_dead()
-        return self._storage.runs.get(run).result
+        return self._control.after_any_kill(self._storage.runs.get(run)).result
 
     def runs(
         self,
@@ -178,7 +179,7 @@ class Agent:
         self._control.account_for_dead()
         equal = {name: value for name, value in (("schedule", schedule), ("chat", chat)) if value}
         found = self._storage.runs.latest(max(limit, 0), [status] if status else [], before, containing or "", **equal)
-        return [stored.result for stored in found]
+        return [self._control.after_any_kill(stored).result for stored in found]
 
     def progress(self, run: str) -> dict[str, Any]:
         """What the model is `writing`, the `edits` that wait, the run's `mode`, and whether it has a `request`."""

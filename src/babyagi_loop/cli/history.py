@@ -55,7 +55,11 @@ def undo(run: Latest = None, as_json: Json = False) -> None:
     """Take back a run's changes to the workspace."""
     with open_agent() as agent:
         result = agent.undo(run)
-    emit(result.as_json(), as_json, lambda _: [f"Undid {result.run}: {story.names(result.changed_files)}"])
+    emit(
+        result.as_json(),
+        as_json,
+        lambda _: [f"Undid {result.run} in {result.workspace}: {story.names(result.changed_files)}"],
+    )
 
 
 def cancel(run: Run, as_json: Json = False) -> None:

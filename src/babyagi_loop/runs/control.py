@@ -55,10 +55,39 @@ class Control:
         with self._settling(run) as (stored, view):
             recover(journalled(view.workspace))
             if stored.result.applied and not journal_of(view).applied:
-                raise UsageError(f"The undo data of {run} has been pruned. BABYAGI_UNDO_DAYS sets how long it is kept.")
+                cure = "BABYAGI_UNDO_DAYS and BABYAGI_UNDO_MB set how much is kept."
+                raise UsageError(f"The undo data of {run} has been pruned. {cure}")
+            self._storage.transitions.begin_applying(stored)
             if refusal := journal_of(view).undo():
+                self._storage.transitions.refuse_applying(stored)
                 raise UsageError(f"Nothing was undone: {refusal}.")
             self._storage.transitions.undone(stored)
+
+    def after_any_kill(self, stored: StoredRun) -> StoredRun:
+        """Returns the run as it truly stands, if its process was killed while it applied or undid its changes."""
+        run, root, storage = stored.result.run, stored.result.workspace, self._storage
+        if not stored.applying or stored.result.status == "running":
+            return stored
+        with suppress(Busy, Superseded), storage.ownership.owning(run, root, 0, wait_for_others=False) as bare:
+            if (stored := storage.runs.get(run)).applying:
+                self._catch_up(stored, with_layer(bare, stored))
+        return storage.runs.get(run)
+
+    def _catch_up(self, stored: StoredRun, view: View) -> None:
+        journal, transitions, result = journal_of(view), self._storage.transitions, stored.result
+        journal.recover()
+        if result.status in ("stopped", "queued"):
+            if journal.applied and not journal.undone and not result.applied:
+                transitions.applied_unfinished(stored, [change.path for change in view.changes()])
+            elif journal.undone and result.applied:
+                transitions.undone(stored)
+        elif journal.undone:
+            transitions.undone(stored)
+        elif journal.applied and not result.applied:
+            transitions.applied(stored)
+            view.discard()
+        else:
+            transitions.refuse_applying(stored)
 
     def cancel(self, run: str) -> None:
         if not self._abandon(run, UNFINISHED, "cancelled", "the user cancelled it"):

@@ -26,6 +26,7 @@ from .control import MAX_RESUMES, with_layer
 from .settlement import Outdated, Settlement
 from .sharing import journalled
 from .transitions import OwnerTransitions
+from .undo_data import prune_beside
 from .wiring import NeedsModel, Wiring
 
 
@@ -164,6 +165,8 @@ class _Turn:
             learn=lambda: self._wiring.learning.learn(self._current()),
         )
         settlement.settle(verdict, may_start_over)
+        if self._progress.view.layer:
+            prune_beside(self._progress.view, self._run.settings)
 
     def _answer(self) -> str:
         return loop.answer(self._run, self._progress.results)

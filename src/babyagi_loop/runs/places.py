@@ -14,12 +14,19 @@ _IN_HOME = ("agents", "memories", "prompts", "state", "stores", "tools")
 _IN_CHECKOUT = (*_IN_HOME, ".ci", ".git", "benchmarks", "docs", "src", "tests")
 
 
+def named_workspace(settings: Settings) -> Path | None:
+    """Returns the workspace that the settings name, or else the current folder, if that can be one."""
+    if settings.workspace:
+        return settings.workspace
+    root = Path.cwd().resolve()
+    return (
+        None if root in (settings.home, Path.home().resolve(), Path(root.anchor)) or _is_ours(root, settings) else root
+    )
+
+
 def choose_workspace(settings: Settings) -> Path:
     default = settings.home / "workspace"
-    if not (root := settings.workspace):
-        root = Path.cwd().resolve()
-        if root in (settings.home, Path.home().resolve(), Path(root.anchor)) or _is_ours(root, settings):
-            root = default
+    root = named_workspace(settings) or default
     if root == default:
         root.mkdir(parents=True, exist_ok=True)
     if not os.path.isdir(root):

@@ -57,7 +57,7 @@ class Settlement:
                 return self._refuse(verdict, refusal, may_start_over)
         if verdict.status == "done" and not settings.no_memory:
             self._learn()
-        owner.finish(verdict, journal.applied)
+        owner.finish(verdict, journal.applied and not journal.undone)
         view.discard()
 
     def _begin_applying(self, verdict: Verdict, found: Assessment) -> bool:

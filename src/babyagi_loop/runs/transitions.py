@@ -16,7 +16,7 @@ from typing import Any, Unpack
 from ..active.log import RunLog
 from ..active.progress import Progress
 from ..events import Ended
-from ..records import IN_USE, Effect, Status, Task, Verdict
+from ..records import IN_USE, UNFINISHED, Effect, Status, Task, Verdict
 from ..settings import Settings
 from ..store.database import Database
 from ..store.runs import RunColumns, Runs, StoredRun
@@ -65,7 +65,7 @@ class Transitions:
 
     def abandon(self, run: str, sources: Sequence[Status], status: Status, reason: str) -> None:
         """Ends it with no result. The caller sees to its files."""
-        self._runs.take_over(run, sources, **(_now(status, reason) | _no_result()))
+        self._runs.take_over(run, sources, **(_now(status, reason) | _no_result() | {"applied": False}))
 
     def lose_owner(self, **equal: Any) -> None:
         """Takes running runs from owners that died. Those that a daemon answers for are queued, the rest stopped."""
@@ -97,7 +97,8 @@ class Transitions:
         self._write(stored, applying=True)
 
     def refuse_applying(self, stored: StoredRun) -> None:
-        self._write(stored, applying=False)
+        """Ends an apply or an undo that changed nothing. An unfinished run keeps what it had applied before."""
+        self._write(stored, applying=stored.result.applied and stored.result.status in UNFINISHED)
 
     def applied(self, stored: StoredRun) -> None:
         """Its held changes are now in the workspace."""
@@ -109,7 +110,11 @@ class Transitions:
         self._write(stored, **(columns | {"layer": None, "applied": True, "applying": False}))
 
     def undone(self, stored: StoredRun) -> None:
-        self._write(stored, applied=False)
+        self._write(stored, applied=False, applying=False)
+
+    def applied_unfinished(self, stored: StoredRun, changed_files: list[str]) -> None:
+        """Its changes are in the workspace, but it was killed before it ended. `resume` or `cancel` ends it."""
+        self._write(stored, applied=True, changed_files=changed_files)
 
     def noticed(self, stored: StoredRun) -> None:
         """The daemon has taken note of how it came out."""
