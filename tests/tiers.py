@@ -13,25 +13,6 @@ DOCKER = {"docker", "docker_engine", "engine"}
 COSTLY = {*DOCKER, "browser", "cli", "machine", "postgres", "real_model", "tiny_model", "transformers"}
 # One worker takes all that needs the same engine, download or conversion, so that no other waits for it.
 GROUPS = {"docker-and-default-model": {*DOCKER, "real_model"}, "small-models": {"tiny_model", "transformers"}}
-# These take over two seconds, and count as marked `slow`.
-SLOW = {
-    "test_a_guess_at_a_column_is_confirmed_only_by_the_users_check",
-    "test_a_kill_at_any_step_leaves_all_or_nothing_and_a_retry_finishes",
-    "test_a_kill_at_any_step_loses_no_moved_file",
-    "test_a_kill_at_any_step_writes_a_live_log_and_database_once_or_not_at_all",
-    "test_a_spent_budget_stops_the_run_and_resume_finishes_it",
-    "test_a_synonym_or_a_turn_of_phrase_is_no_missing_column",
-    "test_after_a_kill_in_a_program_the_run_is_accounted_for_and_resumes",
-    "test_after_ctrl_c_at_any_event_resume_appends_exactly_once",
-    "test_after_one_corrupt_input_the_old_version_runs_again",
-    "test_an_approved_package_is_there_in_later_runs_and_hides_no_library",
-    "test_applying_equals_working_directly_and_undo_restores_the_original",
-    "test_charts_agree_by_their_data_alone",
-    "test_nothing_is_built_on_the_host_and_a_failure_changes_nothing",
-    "test_programs_that_disagree_give_an_unconfirmed_result_with_its_rivals_and_teach_nothing",
-    "test_recovery_takes_everything_back_when_an_edit_is_in_its_way_even_if_killed_again",
-    "test_without_its_one_shot_as_it_was_nothing_replays",
-}
 # Past this, the first group alone takes longer than the rest.
 MOST_WORKERS = 4
 
@@ -39,8 +20,7 @@ MOST_WORKERS = 4
 def uses(item):
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     services = {value for value in parameters if isinstance(value, str) and value in ("docker", "postgres")}
-    listed = ["slow"] if item.originalname in SLOW else []
-    return {*item.fixturenames, *(mark.name for mark in item.iter_markers()), *services, *listed}
+    return {*item.fixturenames, *(mark.name for mark in item.iter_markers()), *services}
 
 
 def is_slow(item):

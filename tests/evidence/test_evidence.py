@@ -27,6 +27,7 @@ def test_sampling_stops_once_programs_agree(make_agent):
     assert result.usage.model_calls <= 4 and result.usage.prompt_tokens > result.usage.completion_tokens > 0
 
 
+@pytest.mark.slow
 def test_programs_that_disagree_give_an_unconfirmed_result_with_its_rivals_and_teach_nothing(make_agent):
     agent = make_agent(wavering())
     result = agent.run(SUM_TASK)
@@ -70,6 +71,7 @@ ORDERS = {"orders.csv": "customer,qty,price\nAda,2,1.5\nBo,1,9\n"}
         ("Look at orders.csv, then tell me the total weather", "weather"),
     ],
 )
+@pytest.mark.slow
 def test_a_guess_at_a_column_is_confirmed_only_by_the_users_check(make_agent, work, objective, term):
     write(work, ORDERS)
     agent = make_agent(py('print(read_table("orders.csv").groupby("customer")["price"].sum().sum())'))
@@ -88,6 +90,7 @@ def test_a_guess_at_a_column_is_confirmed_only_by_the_users_check(make_agent, wo
         "What is the total price on the shop sheet, orders.csv?",
     ],
 )
+@pytest.mark.slow
 def test_a_synonym_or_a_turn_of_phrase_is_no_missing_column(make_agent, work, objective):
     write(work, ORDERS)
     result = make_agent(py('print(read_table("orders.csv")["price"].sum())')).run(objective)
@@ -198,3 +201,9 @@ def test_a_result_with_a_page_unread_is_done_neither_by_agreement_nor_by_replay(
     solved = make_agent(py(skipping), py(SUM)).run(SUM_TASK, fresh=True)
     for result in replayed, solved:
         assert (result.status, result.answer) == ("unconfirmed", "12") and "n.txt: page 2 is a scan" in result.reason
+
+
+def test_an_edit_that_leaves_its_file_as_it_was_is_not_done(make_agent, work):
+    write(work, {"days.csv": "day,n\n15/03/2026,1\n16/03/2026,2\n"})
+    result = make_agent(py('write_table("days.csv", read_table("days.csv"))')).run("Fix the dates of days.csv")
+    assert result.status == "unconfirmed" and "changed no file" in result.reason

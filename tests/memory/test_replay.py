@@ -113,6 +113,7 @@ def test_a_missing_input_fails_and_gives_no_stale_answer(taught, make_agent, wor
     assert (result.status, result.answer) == ("failed", "")
 
 
+@pytest.mark.slow
 def test_after_one_corrupt_input_the_old_version_runs_again(taught, make_agent, work):
     write(work, {"n.txt": "5\n#?!\n7\n"})
     assert make_agent(py(TOLERANT)).run(SUM_TASK).answer == "12"
@@ -134,6 +135,7 @@ def test_fresh_makes_a_new_version_and_rollback_restores_the_old(taught, make_ag
 
 
 @pytest.mark.parametrize("how", ["forget", "delete", "edit"])
+@pytest.mark.slow
 def test_without_its_one_shot_as_it_was_nothing_replays(taught, make_agent, new_home, how):
     agent, file = make_agent(py(TOLERANT)), new_home / "memories" / f"{taught}.md"
     edited = file.read_text().replace(SUM, f"{SUM}  # mine")

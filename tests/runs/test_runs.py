@@ -30,6 +30,7 @@ def log(work):
 
 
 @pytest.mark.parametrize(("budget", "word"), [({"max_tasks": 2}, "tasks"), ({"token_budget": 1}, "tokens")])
+@pytest.mark.slow
 def test_a_spent_budget_stops_the_run_and_resume_finishes_it(make_agent, log, budget, word):
     agent = make_agent(by_task(APPENDERS))
     stopped = agent.run(APPENDS, **budget)
@@ -53,6 +54,7 @@ def test_a_program_at_its_time_limit_leaves_no_process(make_agent):
     assert result.status == "failed" and "time" in result.reason and not is_running(marker)
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_at_any_event_resume_appends_exactly_once(make_agent, log):
     """The run is interrupted again and again, each time one kind of event later."""
     met = set()
@@ -78,6 +80,7 @@ Agent(model=ScriptedModel(by_task(eval(sys.argv[1]))), workspace=sys.argv[2], sa
 """
 
 
+@pytest.mark.slow
 def test_after_a_kill_in_a_program_the_run_is_accounted_for_and_resumes(make_agent, log, work):
     marker = uuid.uuid4().hex
     # Only the first run of the program waits. Its text does not hold the marker, nor does the command below.

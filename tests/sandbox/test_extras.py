@@ -190,6 +190,7 @@ def test_the_image_gets_this_machines_versions_as_far_as_they_have_wheels(index,
     assert len(heard) == notices
 
 
+@pytest.mark.slow
 def test_an_approved_package_is_there_in_later_runs_and_hides_no_library(run, sandbox, index, tmp_path):
     wheel(index, "shop_rates", {"rates.py": "from tax import RATE", "csv.py": "1 / 0", "bs4.py": "1 / 0"}, "tax")
     wheel(index, "tax", {"tax.py": "RATE = 7"})
@@ -216,6 +217,7 @@ print(rates.RATE, os.access(rates.__file__, os.W_OK), shell('python -c "import b
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap"], indirect=True)
 @pytest.mark.parametrize(("name", "message"), [("unbuilt", "No matching distribution"), ("lure", "not a wheel")])
+@pytest.mark.slow
 def test_nothing_is_built_on_the_host_and_a_failure_changes_nothing(sandbox, index, tmp_path, name, message):
     source = tmp_path / "unbuilt-1.0"
     source.mkdir()

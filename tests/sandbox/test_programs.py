@@ -119,6 +119,7 @@ print(pd.DataFrame([range(40)]).add_prefix('column'))
     assert (outcome.read, outcome.caught) == ({"t.csv"}, ())
 
 
+@pytest.mark.slow
 def test_charts_agree_by_their_data_alone(run):
     outcome = run("""
 import os, matplotlib.pyplot as plt, pandas as pd
@@ -181,3 +182,9 @@ for number in range(50):
 def test_commands_that_failed_or_still_run_are_reported(run):
     outcome = run("import os, subprocess\nos.system('exit 3')\nsubprocess.run(['true'])\nshell('sleep 9 &')")
     assert [(command.line, command.status) for command in outcome.commands] == [("exit 3", 3), ("sleep 9", None)]
+
+
+def test_a_file_that_a_helper_only_writes_over_is_not_read(run, folder):
+    (folder / "in.txt").write_text("new\n")
+    (folder / "out.txt").write_text("old\r\n")
+    assert run('write_text("out.txt", read_text("in.txt"))').read == {"in.txt"}

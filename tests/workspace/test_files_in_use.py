@@ -239,6 +239,7 @@ def test_recovery_replaces_no_file_that_was_opened_since_the_kill(tmp_path, othe
 
 @pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["bubblewrap"], indirect=True)
+@pytest.mark.slow
 def test_a_kill_at_any_step_writes_a_live_log_and_database_once_or_not_at_all(sandbox, tmp_path, other, unsynced):  # noqa: F811
     site = SandboxedSite(tmp_path, sandbox, "touch log")
     shop = other(site).open_shop("wal")

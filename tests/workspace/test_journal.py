@@ -191,6 +191,7 @@ def test_a_read_only_folder_refuses_cleanly():
 
 
 @pytest.mark.parametrize("operation", ["apply", "undo"])
+@pytest.mark.slow
 def test_a_kill_at_any_step_leaves_all_or_nothing_and_a_retry_finishes(tmp_path, unsynced, operation):
     original, changed = (tree(Site(tmp_path / n, s).root) for n, s in (("a", SETUP), ("b", f"{SETUP}; {SWAPS}")))
     site, half_done = Site(tmp_path, SETUP), 0
@@ -224,6 +225,7 @@ def test_recovery_keeps_an_edit_to_a_file_that_was_already_applied(tmp_path):
 
 
 @pytest.mark.parametrize("edit", ["echo mine >> log", "echo mine > moved", "rm -r .babyagi-*"])
+@pytest.mark.slow
 def test_recovery_takes_everything_back_when_an_edit_is_in_its_way_even_if_killed_again(tmp_path, unsynced, edit):
     expected = tree(Site(tmp_path / "expected", f"{SETUP}; {edit} 2> /dev/null || true").root)
     for step in itertools.count(0, 2):
@@ -266,6 +268,7 @@ SCRIPTS = st.lists(st.builds(str.format, st.sampled_from(COMMANDS), PATHS, PATHS
 @both_ways
 @settings(derandomize=True, max_examples=25, deadline=None, database=None)
 @given(setup=SCRIPTS, scripts=st.lists(SCRIPTS, min_size=1, max_size=3))
+@pytest.mark.slow
 def test_applying_equals_working_directly_and_undo_restores_the_original(overlay, setup, scripts):
     setup = f"mkdir -p a/a a/b; echo 1 > a/a/a; echo 1 > a/b/b; echo 1 > b\n{setup}"
     with tempfile.TemporaryDirectory() as folder:

@@ -176,6 +176,7 @@ TANGLE = "os.rename('a', 't'); os.rename('b', 'a'); os.rename('t', 'b'); os.rena
 @pytest.mark.parametrize("operation", ["apply", "undo"])
 @pytest.mark.parametrize("hard_links", [True, False])
 @pytest.mark.parametrize("sandbox", ["bubblewrap"], indirect=True)
+@pytest.mark.slow
 def test_a_kill_at_any_step_loses_no_moved_file(sandbox, tmp_path, unsynced, monkeypatch, operation, hard_links):  # noqa: F811
     original, changed = directly(tmp_path / "a", ""), directly(tmp_path / "b", TANGLE)
     site = SandboxedSite(tmp_path, sandbox, SETUP)

@@ -7,6 +7,7 @@ from ..files.content import digest
 from ..programs import analysis
 from ..programs.trials import Trial
 from ..wording.brief import Brief
+from ..workspace import View
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:e[-+]?\d+)?", re.IGNORECASE)
 _FLOAT_NOISE = re.compile(r"(?<![\w.])\d+\.\d*?(?:0{7,}|9{7,})\d{1,4}(?![\w.])")
@@ -49,15 +50,17 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
-def fingerprint(brief: Brief, trial: Trial) -> tuple[object, ...]:
-    """Equal for two programs that agree: the parsed content of changed files, and the answer if one is wanted."""
+def fingerprint(brief: Brief, trial: Trial, before: View) -> tuple[object, ...]:
+    """Returns what is equal for two programs that agree: the content of changed files, and any answer that is wanted."""
     ordered = bool(re.search(r"\b(?:sort|order|rank|alphabet|revers|top\b|first|last)", brief.prose, re.IGNORECASE))
+    origins = {change.path: change.origin for change in trial.view.summary(before) if change.origin}
     files = []
     for path in sorted({*trial.changed_files, *(path for path in trial.written if path in brief.outputs)}):
-        source = trial.view.resolve(path)
-        if path in trial.outcome.charts:
+        if path in origins:
+            files.append((path, f"moved from {origins[path]}"))
+        elif path in trial.outcome.charts:
             files.append((path, trial.outcome.charts[path]))
-        elif source and not trial.view.is_dir(path):
+        elif (source := trial.view.resolve(path)) and not trial.view.is_dir(path):
             files.append((path, digest(source, path, ordered=ordered)))
         else:
             files.append((path, "folder" if source else "deleted"))

@@ -184,11 +184,12 @@ def _has_empty_column(shape: Shape) -> bool:
 
 
 def _odd_changes(brief: Brief, trial: Trial) -> Iterator[Fault]:
-    if not (brief.wants_answer or trial.changes or trial.written or trial.calls):
+    # An output may rightly come out as it was. An input that is written back as it was has not been edited.
+    written = {*trial.written} - {item.path for item in brief.inputs if item.required}
+    if not (brief.wants_answer or trial.changes or written or trial.calls):
         yield Fault("no-change")
     for change in trial.changes:
-        source = trial.view.resolve(change.path)
-        if change.path in brief.outputs and source and not change.folder:
+        if change.path in brief.outputs and not change.folder and (source := trial.view.resolve(change.path)):
             if is_blank(source, change.path):
                 yield Fault("blank", change.path)
             elif _has_empty_column(describe(source, change.path)) and not any(map(_has_empty_column, brief.shapes)):

@@ -60,7 +60,7 @@ class Judge:
             *findings[:3],
             *(doubts(brief, trial, examples, settings.cues) if settings.checks else []),
         ]
-        return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial))
+        return Candidate(draft, trial, answer, None, tuple(found), fingerprint(brief, trial, progress.view))
 
     def without_program(self, draft: int, fault: Fault) -> Candidate:
         """Returns the candidate for a reply that held no program."""

@@ -69,6 +69,8 @@ class Audit:
         self._sweeps = Sweeps(filename)
         self._noted: set[tuple[str, str]] = set()
         self._swallowed: dict[tuple[type, int], int] = {}
+        self._rewriting: str | None = None
+        """The file that a helper is writing. It reads that file only to keep its form."""
         self._reported = dict.fromkeys(_HELPER_EVENTS.values(), 0)
 
     def note(self, kind: str, *values: object) -> None:
@@ -165,10 +167,12 @@ class Audit:
             if kind == "seen":
                 self._touch(kind, name)
                 self._touch("listed", name)
-            elif name and (status := _status(name)):
+            elif name and name != self._rewriting and (status := _status(name)):
                 self._touch(kind, name)
                 if event == "open" and status.st_size:
                     self._sweeps.read(name)
+        elif event == "babyagi.rewriting" and args:
+            self._rewriting = args[0] and relative(args[0])
         elif event in _HELPER_EVENTS and args:
             self._report(_HELPER_EVENTS[event], *args)
         elif event in _COMMAND_EVENTS:
