@@ -63,7 +63,7 @@ def build(home: Path, size: int) -> None:
         # A program would take a database write for each call of `remember`.
         stored = agent._storage.runs.get(agent.try_script("pass", workspace=home / "workspace").run)
         agent._storage.runs.write(stored.result.run, stored.epoch, noted=[sentence(chance) for _ in range(size)])
-        time.sleep(2)  # A shelf with newer files than that is listed at every recall.
+        time.sleep(2)  # A store with newer files than that is listed at every recall.
         assert agent.memory.reindex() >= size
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babyagi_loop.agents.word_problems import program_of
-from babyagi_loop.wording import is_story
+from babyagi_loop.wording import is_word_problem
 from tests.scripting import heard, py
 
 TASK = (
@@ -68,4 +68,4 @@ def test_the_workings_win_over_a_program_that_strays_from_them(make_agent):
 def test_a_long_question_that_needs_a_loop_or_a_calendar_is_no_word_problem():
     padding = "I have been wondering about this for quite a long while now, so do please tell me:"
     questions = "how many primes lie between 10 and 500?", "how many days are there from 3 March 2021 to 9 May 2022?"
-    assert is_story(TASK) and not any(is_story(f"{padding} {question}") for question in questions)
+    assert is_word_problem(TASK) and not any(is_word_problem(f"{padding} {question}") for question in questions)

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from babyagi_loop import SetupError
-from babyagi_loop.daemon.notices import MAX_TRIES, Courier
+from babyagi_loop.daemon.notices import MAX_TRIES, Notifier
 from babyagi_loop.store.outbox import Outbox
 from tests.command_line import wait_for
 
@@ -61,12 +61,12 @@ def test_each_occasion_tells_of_its_ticks(clockwork, occasions, told):
 def test_a_notice_is_tried_until_each_address_has_it_once(clockwork, webhook):
     rig, body = clockwork(), '<b>53</b> "\\n"\nsecond line'
     (outbox := Outbox(rig.storage.database)).add("daily: done", body, "success")
-    courier = Courier(f"{webhook.url}/a {webhook.url}/b", outbox, lambda: rig.now)
+    notifier = Notifier(f"{webhook.url}/a {webhook.url}/b", outbox, lambda: rig.now)
     webhook.broken.add("/b")
-    assert courier.deliver() and not courier.deliver()
+    assert notifier.deliver() and not notifier.deliver()
     webhook.broken.clear()
     rig.now += 5
-    assert courier.deliver() and outbox.take(rig.now + 10**6, 0) is None
+    assert notifier.deliver() and outbox.take(rig.now + 10**6, 0) is None
     got = [(path, sent["title"], sent["message"], sent["type"]) for path, sent in webhook.got]
     assert got == [(path, "daily: done", body, "success") for path in ("/a", "/b")]
 
@@ -74,16 +74,16 @@ def test_a_notice_is_tried_until_each_address_has_it_once(clockwork, webhook):
 def test_a_notice_that_never_arrives_ends_in_the_log(clockwork, caplog, monkeypatch):
     rig = clockwork()
     (outbox := Outbox(rig.storage.database)).add("daily: failed", "the reason", "failure")
-    courier, tries = Courier("json://127.0.0.1:1", outbox, lambda: rig.now), 0
-    monkeypatch.setattr(courier, "_ask", lambda request: [])
-    while courier.deliver():
+    notifier, tries = Notifier("json://127.0.0.1:1", outbox, lambda: rig.now), 0
+    monkeypatch.setattr(notifier, "_ask", lambda request: [])
+    while notifier.deliver():
         rig.now, tries = rig.now + 10**6, tries + 1
     assert tries == MAX_TRIES and "the reason" in caplog.text
 
 
 def test_a_bad_address_is_refused_without_its_secret(webhook):
     with pytest.raises(SetupError, match="Address 2 of BABYAGI_NOTIFY") as refusal:
-        Courier(f"{webhook.url} nonsense://sesame", None, None).check()
+        Notifier(f"{webhook.url} nonsense://sesame", None, None).check()
     assert "sesame" not in str(refusal.value) and not webhook.got
 
 

@@ -221,7 +221,7 @@ def test_a_run_that_is_given_up_after_it_applied_leaves_nothing(clockwork, work,
         with pytest.raises(ZeroDivisionError):
             rig.work()
     assert (work / "a.txt").read_text() == "1\n2\n"
-    rig.agent._control.account_for_dead()
+    rig.agent._control.recover_dead_runs()
     rig.agent._control.give_up(run)
     assert rig.agent.show(run).status == "failed" and not miscounts(work, [])
 

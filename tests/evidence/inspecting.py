@@ -6,7 +6,7 @@ import pytest
 
 from babyagi_loop.evidence.inspection import inspect
 from babyagi_loop.evidence.observed import Observed
-from babyagi_loop.programs.analysis import mend
+from babyagi_loop.programs.analysis import fix_up
 from babyagi_loop.programs.trials import Trial
 from babyagi_loop.sandbox import Job, open_sandbox
 from babyagi_loop.wording.brief import prepare
@@ -21,7 +21,7 @@ class Inspector:
 
     def run(self, task, code, known=None):
         """Returns the trial and its inspection. The folder stays as it is."""
-        code = mend(code, False)
+        code = fix_up(code, False)
         view = View(Workspace(self.folder, self._state, ()), self._state / "run")
         with view.stage(f"stage{next(self._names)}", self._sandbox.overlay) as stage:
             outcome = self._sandbox.run(Job(code, stage.mount))

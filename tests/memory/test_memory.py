@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from babyagi_loop import UsageError
-from babyagi_loop.memory import shelf
+from babyagi_loop.memory import oneshot_store
 from babyagi_loop.runs import wiring
 from tests.command_line import CHECKOUT
 from tests.scripting import SUM, SUM_TASK, heard, learned, notices, one_shot, py, write
@@ -63,11 +63,11 @@ def test_a_shelf_that_is_not_listed_again_still_shows_what_comes_goes_and_change
         agent.memory.search("anything")
 
     folder, agent = new_home / "memories", make_agent()
-    monkeypatch.setattr(shelf, "_CLOCK_STEP_NS", 0)
+    monkeypatch.setattr(oneshot_store, "_CLOCK_STEP_NS", 0)
     write(folder, {"deep/a.md": one_shot("Tune a banjo", "print(1)")})
     settle()
     with monkeypatch.context() as patch:
-        patch.setattr(shelf, "scan", None)
+        patch.setattr(oneshot_store, "scan", None)
         assert best(make_agent(), "Tune a banjo") == "deep/a"
     for name, task in ("deep/a", "Bake sourdough bread"), ("deep/b", "Walk the dog"):
         write(folder, {f"{name}.md": one_shot(task, "print(1)")})

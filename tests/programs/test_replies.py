@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babyagi_loop import ScriptedModel, SetupError, UsageError, tool
-from babyagi_loop.programs.analysis import mend, rambles
+from babyagi_loop.programs.analysis import fix_up, is_repeating
 from babyagi_loop.programs.replies import is_complete, program_in
 from tests.scripting import heard, one_shot, py, write
 
@@ -158,9 +158,9 @@ def test_the_homes_prompts_and_agent_files_drive_the_run(make_agent, new_home):
     ],
 )
 def test_a_slip_is_mended_without_the_model(written, mended):
-    assert mend(written, wants_answer=True, tools=["price"]) == mended
+    assert fix_up(written, wants_answer=True, tools=["price"]) == mended
 
 
 def test_a_reply_that_repeats_its_lines_is_cut_short():
     line = "total = total + row['amount']\n"
-    assert rambles(line * 4) and not rambles(line * 3)
+    assert is_repeating(line * 4) and not is_repeating(line * 3)

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from babyagi_loop import UsageError
-from babyagi_loop.cli import story
+from babyagi_loop.cli import event_text
 from babyagi_loop.daemon import notices
 from babyagi_loop.store import schema
 from tests.daemon.conftest import Clockwork
@@ -143,7 +143,7 @@ def test_a_tick_that_would_empty_its_archive_holds_up_its_schedule_and_says_why(
 
     line = 'Removes "logs/mon.log" from logs.zip (not asked for)'
     assert line in notices.about(rig.storage.runs.get(second.run))[1].split("\n")
-    assert f"  {line}" in [text for text, _ in story.ending(json.loads(json.dumps(second.as_json())))]
+    assert f"  {line}" in [text for text, _ in event_text.ending(json.loads(json.dumps(second.as_json())))]
 
     (work / "logs.zip").rename(work / "january.zip")
     rig.agent.cancel(second.run)

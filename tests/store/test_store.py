@@ -15,8 +15,8 @@ from babyagi_loop.daemon.pruning import DAY, prune
 from babyagi_loop.events import TaskEnded, ToolAnswered
 from babyagi_loop.records import Program, Task
 from babyagi_loop.store import schema
+from babyagi_loop.store.notes_and_results import NotesAndResults
 from babyagi_loop.store.recipes import Recipes, Step
-from babyagi_loop.store.recollections import Recollections
 from babyagi_loop.store.runs import Superseded
 
 REQUEST = {"mode": "run", "settings": {}, "workspace": "/w", "today": date(2030, 1, 1), "replay_key": "k", "memory": ""}
@@ -75,9 +75,9 @@ def test_whatever_a_program_prints_or_returns_is_stored(agent, runs):
     assert stored.result.answer == stored.result.tasks[0].answer == "a\ufffdb ? ' % \\ 日本"
     assert stored.result.changed_files == (text,) and math.isnan(stored.state[text])
     assert runs.events(run)[0]["result"] == [math.inf, text]
-    recollections = Recollections(agent._storage.database, "")
-    assert [entry[1] for entry in recollections.results_after(0, 10)] == [f"{run}/1"]
-    assert recollections.forget_note(recollections.notes_after(0, 10)[0][1]) and not recollections.notes_after(0, 10)
+    stored = NotesAndResults(agent._storage.database, "")
+    assert [entry[1] for entry in stored.results_after(0, 10)] == [f"{run}/1"]
+    assert stored.forget_note(stored.notes_after(0, 10)[0][1]) and not stored.notes_after(0, 10)
 
 
 def test_a_write_is_whole_or_absent(runs):

@@ -43,7 +43,7 @@ def is_prose(text: str) -> bool:
     return bool(_PROSE.search(text))
 
 
-def subject_of(message: str, history: Sequence[Result]) -> str:
+def earlier_request(message: str, history: Sequence[Result]) -> str:
     """Returns the earlier request that a message changes, as "now only for March" does, or "" if it stands alone."""
 
     def is_follow_up(text: str) -> bool:

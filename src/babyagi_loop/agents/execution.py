@@ -58,7 +58,7 @@ class ExecutionAgent:
         if not self._depth:
             # Effects are logged by task, so a subtask must get the same id when its task is resumed.
             self._subtasks = count(-SUBTASK_IDS * task.id, -1)
-        if (code := run.script if run.script is not None and task.id == 1 else _dictated(task)) is not None:
+        if (code := run.script if run.script is not None and task.id == 1 else _literal_program(task)) is not None:
             return self._run_verbatim(task, code)
         brief = self._brief(task)
         absent = self._absent(brief)
@@ -91,14 +91,14 @@ class ExecutionAgent:
         checking, temperature = decisive and bool(run.settings.check), run.settings.temperature or 0
         judge = Judge(run, self._progress, self._emit, self._config, self._runner, task, brief, tools, checking)
         search = Search(self._config, self._model(), judge, prompt, examples, temperature)
-        status, reason, best = search.conduct(self._runner.gate.committed(task.id))
-        if status != "done" and self._strong_model and search.may_go_on:
+        status, reason, best = search.solve(self._runner.gate.committed(task.id))
+        if status != "done" and self._strong_model and search.can_improve:
             self._emit(Notice(f"{self._model().name} could not confirm task {task.id}; the stronger model takes over."))
-            second = Search(self._config, self._strong_model(), judge, prompt, examples, temperature).conduct()
+            second = Search(self._config, self._strong_model(), judge, prompt, examples, temperature).solve()
             status, reason, best = second if second[2] or not best else (status, reason, best)
         if best is None:
             return (
-                self._talk(task, brief) if tools == ["wikipedia"] and search.may_go_on else self._failed(task, reason)
+                self._talk(task, brief) if tools == ["wikipedia"] and search.can_improve else self._failed(task, reason)
             )
         if absent and status == "done" and not judge.checking:
             status, reason = "unconfirmed", judge.hint(absent).rstrip(".")
@@ -129,7 +129,7 @@ class ExecutionAgent:
     def _brief(self, task: Task) -> Brief:
         run = self._run
         carried = handover.files(task.text, self._progress.results, self._progress.view) or run.attached
-        if task.text == run.objective and (subject := conversation.subject_of(task.text, run.history)):
+        if task.text == run.objective and (subject := conversation.earlier_request(task.text, run.history)):
             return replace(prepare(f"{subject}\n{task.text}", self._progress.view, carried), follow_up=task.text)
         return prepare(task.text, self._progress.view, carried)
 
@@ -206,8 +206,8 @@ def _earlier_turn(run: RunContext, brief: Brief) -> OneShot | None:
     return OneShot("the last turn", program.asked or text, program.code, files=program.preview, tools=program.tools)
 
 
-def _dictated(task: Task) -> str | None:
+def _literal_program(task: Task) -> str | None:
     """Only the user's words count: a model's program would pass for `done`."""
-    if task.proposed or not (given := wording.dictated(task.text)):
+    if task.proposed or not (given := wording.literal_code(task.text)):
         return None
     return replies.program_in(f"{given.strip()}\n") if "```" in given else textwrap.dedent(given).strip().strip("`")

@@ -8,10 +8,10 @@ from functools import lru_cache
 from .. import wording
 from ..config import Configuration, Cue
 from ..evidence.doubts import cues_in
-from ..memory.catalogue import STORED, Catalogue, masked_task, values_of
 from ..memory.embedder import Embedder
+from ..memory.oneshot_store import OneShotStore
 from ..memory.oneshots import OneShot
-from ..memory.shelf import Shelf
+from ..memory.retriever import STORED, Retriever, masked_task, values_of
 from ..programs import analysis
 from ..records import Task
 from ..settings import Settings
@@ -36,13 +36,13 @@ class Examples:
 
 
 class MemoryAgent:
-    def __init__(self, config: Configuration, shelf: Shelf, catalogue: Catalogue, embedder: Embedder) -> None:
-        self._config, self._shelf, self._catalogue, self._embedder = config, shelf, catalogue, embedder
+    def __init__(self, config: Configuration, store: OneShotStore, retriever: Retriever, embedder: Embedder) -> None:
+        self._config, self._store, self._retriever, self._embedder = config, store, retriever, embedder
 
     def pinned(self, settings: Settings, brief: Brief, offered: Set[str]) -> OneShot | None:
         """Returns the one-shot that `--use` names, or else the user's own one-shot for this task, if there is one."""
         if settings.use:
-            return _with_tools(self._shelf.read(settings.use))
+            return _with_tools(self._store.read(settings.use))
         if settings.no_memory or not self._config.memory.examples:
             return None
         own = [shot for _, shot in self._nearest(brief) if shot.origin == "user" and _can_run(shot, offered)]
@@ -61,7 +61,7 @@ class MemoryAgent:
         wanted = {*tools, *("*" for name in tools if toolbox.is_users(name))}
         nearest = self._nearest(brief)
         if wanted:
-            shots = [self._shelf.get(name) for name, used in self._catalogue.tools.items() if wanted >= {*used}]
+            shots = [self._store.get(name) for name, used in self._retriever.tools.items() if wanted >= {*used}]
             found = [shot for shot in shots[-10 * settings.candidates :] if shot]
             scores = self.similarities(brief.task, [shot.task for shot in found])
             nearest = list(zip(scores, found, strict=True)) or nearest
@@ -88,7 +88,7 @@ class MemoryAgent:
         """
         floor = self._config.memory.recall_similarity
         notes, results = (
-            [h.text for h in self._catalogue.search(kind, query, count) if h.similarity >= floor] for kind in STORED
+            [h.text for h in self._retriever.search(kind, query, count) if h.similarity >= floor] for kind in STORED
         )
         return list(dict.fromkeys([*notes, *(text for text in results if "\n= failed" not in text)]))[:count]
 
@@ -118,7 +118,7 @@ class MemoryAgent:
         reads = _overlap(kinds, _input_kinds(brief.prose, inputs, brief.facts))
         writes = _overlap(products, _output_kinds(brief.task, inputs, {*brief.outputs} - {*inputs}))
         does = _overlap(_operations(shot.task, values_of(shot), cues), _operations(brief.prose, brief.categories, cues))
-        reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_story(shot.task))
+        reasons_alike = brief.is_word_problem == (bool(shot.prose) and wording.is_word_problem(shot.task))
         files = settings.same_files_bonus * (2 * reads + writes) / 3
         words = settings.same_words_bonus * _overlap(_terms(shot), said)
         calls = len(tools & {*_with_tools(shot).tools}) / 2
@@ -126,9 +126,9 @@ class MemoryAgent:
 
     def _nearest(self, brief: Brief) -> list[tuple[float, OneShot]]:
         settings = self._config.memory
-        hits = self._catalogue.search("one-shots", _query(brief), settings.candidates)
+        hits = self._retriever.search("one-shots", _query(brief), settings.candidates)
         near = (hit for hit in hits if hit.similarity >= settings.min_similarity)
-        return [(hit.similarity, shot) for hit in near if (shot := self._shelf.get(hit.id))]
+        return [(hit.similarity, shot) for hit in near if (shot := self._store.get(hit.id))]
 
 
 def _query(brief: Brief) -> str:

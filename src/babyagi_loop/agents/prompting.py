@@ -79,7 +79,9 @@ class Prompt:
 
     def _ended(self, reply: str) -> bool:
         begins = "```" in reply[-12:]
-        return replies.is_complete(reply) or analysis.rambles(reply) or bool(begins and self._equation_program(reply))
+        return (
+            replies.is_complete(reply) or analysis.is_repeating(reply) or bool(begins and self._equation_program(reply))
+        )
 
     def _opening(self) -> str:
         """Returns the text that the reply has to begin with."""

@@ -48,7 +48,7 @@ class Search:
         self._candidates: list[Candidate] = []
         self._orders: list[_ProgramRequest] = []
 
-    def conduct(self, committed: str | None = None) -> tuple[TaskStatus, str, Candidate | None]:
+    def solve(self, committed: str | None = None) -> tuple[TaskStatus, str, Candidate | None]:
         """Tries programs until the task is settled, and returns its status, the reason and the best candidate.
 
         `committed` is a program that had an effect before the run was interrupted; if it is given, no other is tried.
@@ -68,7 +68,7 @@ class Search:
         return self._conclude()
 
     @property
-    def may_go_on(self) -> bool:
+    def can_improve(self) -> bool:
         """Returns whether more programs, by another model, could do better."""
         return not self._is_final and not (
             (ranked := agreement.by_result(self._candidates)) and self._uncheckable(ranked[0])
@@ -158,10 +158,10 @@ class Search:
         return _ProgramRequest(number, prompt, max(plan.temperature, 0.7 if repeated else self._temperature))
 
     def _try(self, order: _ProgramRequest, reply: Reply) -> Candidate:
-        cut_off = reply.cut_off or analysis.rambles(reply.text)
+        cut_off = reply.cut_off or analysis.is_repeating(reply.text)
         if cut_off or not (code := order.prompt.program_in(reply.text)):
             return self._judge.without_program(order.draft, Fault("cut-off" if cut_off else "no-program"))
-        code = analysis.mend(code, self._brief.wants_answer, order.prompt.tools)
+        code = analysis.fix_up(code, self._brief.wants_answer, order.prompt.tools)
         for earlier in self._candidates:
             # A program that called tools is run again, since a tool that failed may answer now.
             if earlier.trial.code == code and earlier.refuted and not earlier.trial.calls:

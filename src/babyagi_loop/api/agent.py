@@ -114,7 +114,7 @@ class Agent:
 
     def resume(self, run: str | None = None, *, detach: bool = False, **settings: Any) -> Result:
         """Go on with a stopped run, by default the latest, on new budgets."""
-        self._control.account_for_dead()
+        self._control.recover_dead_runs()
         runs = self._storage.runs
         if not (stopped := [runs.get(run)] if run else runs.latest(1, ["stopped"]) or runs.latest(1, ["queued"])):
             raise UsageError("No run is stopped, so there is nothing to resume.")
@@ -162,7 +162,7 @@ class Agent:
         return self.show(run)
 
     def show(self, run: str) -> Result:
-        self._control.account_for_dead()
+        self._control.recover_dead_runs()
         return self._control.after_any_kill(self._storage.runs.get(run)).result
 
     def runs(
@@ -176,7 +176,7 @@ class Agent:
         containing: str | None = None,
     ) -> list[Result]:
         """Newest first. For the next page, give the last one's name as `before`. `containing` searches objectives."""
-        self._control.account_for_dead()
+        self._control.recover_dead_runs()
         equal = {name: value for name, value in (("schedule", schedule), ("chat", chat)) if value}
         found = self._storage.runs.latest(max(limit, 0), [status] if status else [], before, containing or "", **equal)
         return [self._control.after_any_kill(stored).result for stored in found]

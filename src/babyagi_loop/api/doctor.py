@@ -35,7 +35,7 @@ class Check:
     """What to do about it. It is empty if nothing is wrong, or if `detail` is an error that names its own cure."""
 
 
-def examine(**settings: Any) -> list[Check]:
+def run_checks(**settings: Any) -> list[Check]:
     names = "python settings llama model embedder sandbox database index tools disk workers schedules"
     notices: list[str] = []
     with Agent(on_event=lambda notice: notices.append(notice.as_json()["text"]), **settings) as agent:
@@ -139,8 +139,8 @@ class _Doctor:
         self._agent.memory.search("doctor", 1)
         if self._notices:
             return "warning", " ".join(self._notices), "Mend or remove any file that is skipped."
-        shelf = self._wiring.memories.open(self._settings).shelf
-        return "ok", f"Chroma holds {len(shelf.listing().files)} one-shots", ""
+        store = self._wiring.memories.open(self._settings).store
+        return "ok", f"Chroma holds {len(store.listing().files)} one-shots", ""
 
     def tools(self) -> Finding:
         self._notices.clear()

@@ -57,8 +57,8 @@ class Memories:
             raise UsageError(f"This is no one-shot: {problem}.") from None
         if name is None:
             return self._add(shot.task, text)
-        name, _ = self._memory.shelf.find(name)
-        self._memory.shelf.write(name, text)
+        name, _ = self._memory.store.find(name)
+        self._memory.store.write(name, text)
         return self.show(name)
 
     def import_(self, path: str | Path) -> dict[str, Any]:
@@ -67,17 +67,17 @@ class Memories:
         Returns the names that were `added` and those `known` already, the entries `skipped` with their reasons, and
         for each added one that is `not_examples`, what it needs and the sandbox lacks.
         """
-        source, shelf = Path(path).expanduser(), self._memory.shelf
-        if source.resolve().is_relative_to(shelf.folder) and (source.is_dir() or source.suffix == ".md"):
-            raise UsageError(f"{source} is in {shelf.folder}, so its one-shots are in use already.")
+        source, store = Path(path).expanduser(), self._memory.store
+        if source.resolve().is_relative_to(store.folder) and (source.is_dir() or source.suffix == ".md"):
+            raise UsageError(f"{source} is in {store.folder}, so its one-shots are in use already.")
         report: dict[str, Any] = {"added": [], "known": [], "skipped": [], "not_examples": {}}
         for entry in importing.entries(source):
             if not (shot := entry.shot):
                 report["skipped"].append({"entry": entry.label, "reason": entry.problem})
-            elif shelf.path(shot.name):
+            elif store.path(shot.name):
                 report["known"].append(shot.name)
             else:
-                shelf.write(shot.name, shot.markdown())
+                store.write(shot.name, shot.markdown())
                 report["added"].append(shot.name)
                 if shot.lacks:
                     report["not_examples"][shot.name] = [*shot.lacks]
@@ -87,8 +87,8 @@ class Memories:
         """Returns the nearest one-shots, notes and task results, nearest first."""
         if not text.strip() or not 0 < count <= MAX_FOUND:
             raise UsageError(f"A search takes some words, and a count from 1 to {MAX_FOUND}.")
-        memory, shelf = self._memory.catalogue, self._memory.shelf
-        shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := shelf.get(hit.id))]
+        memory, store = self._memory.retriever, self._memory.store
+        shots = [shot for hit in memory.search_one_shots(text, 4 * count) if (shot := store.get(hit.id))]
         # The index holds masked tasks, and a person may be searching for the very words that were masked.
         scores = self._memory.agent.similarities(text, [shot.task for shot in shots])
         found = [{**_entry(shot), "similarity": score} for shot, score in zip(shots, scores, strict=True)]
@@ -103,8 +103,8 @@ class Memories:
         return [{**entry, "similarity": round(entry["similarity"], 3)} for entry in found[:count]]
 
     def show(self, name: str) -> dict[str, Any]:
-        name, path = self._memory.shelf.find(name)
-        shot, book = self._memory.shelf.read(name), self._memory.book
+        name, path = self._memory.store.find(name)
+        shot, book = self._memory.store.read(name), self._memory.book
         recipes = book.versions(name)
         current = {recipe.key: recipe.version for recipe in recipes if not recipe.retired}
         versions = [
@@ -140,38 +140,38 @@ class Memories:
 
         A note goes the same way, by the name that `search` gives it.
         """
-        if self._memory.catalogue.forget_note(name):
+        if self._memory.retriever.forget_note(name):
             return name
-        name, path = self._memory.shelf.find(name)
+        name, path = self._memory.store.find(name)
         self._memory.book.revoke(name)
-        self._memory.shelf.remove(name, path)
+        self._memory.store.remove(name, path)
         return name
 
     def rollback(self, name: str, version: int | None = None) -> dict[str, Any]:
         """Go back to a version of a learned one-shot, by default the one before the current."""
-        name, _ = self._memory.shelf.find(name)
+        name, _ = self._memory.store.find(name)
         if self._memory.book.rollback(name, version) is None:
             raise UsageError(f"{name} has no such earlier version. `memory show {name}` lists its versions.")
         return self.show(name)
 
     def reindex(self) -> int:
         """Build the index anew. Returns how many one-shots it holds."""
-        return self._memory.catalogue.reindex()
+        return self._memory.retriever.reindex()
 
     def list(self) -> list[dict[str, Any]]:
         return [_entry(shot) for shot in self._readable()]
 
     def _add(self, title: str, text: str) -> dict[str, Any]:
         """Stores a one-shot under a free name, or under one that already holds this text, and returns its entry."""
-        shelf, name, copy = self._memory.shelf, oneshots.slug(title), 1
-        while (taken := shelf.path(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
+        store, name, copy = self._memory.store, oneshots.slug(title), 1
+        while (taken := store.path(name)) and taken.read_text(encoding="utf-8-sig", errors="replace") != text:
             copy += 1
             name = f"{oneshots.slug(title)}-{copy}"
-        shelf.write(name, text)
+        store.write(name, text)
         return self.show(name)
 
     def _readable(self) -> Iterator[OneShot]:
-        for name, file in sorted(self._memory.shelf.listing().files.items()):
+        for name, file in sorted(self._memory.store.listing().files.items()):
             try:
                 yield oneshots.read(name, Path(file.path))
             except ValueError as problem:

@@ -112,7 +112,7 @@ class Schedules:
     def run(self, name: str, *, detach: bool = False) -> Result:
         """Runs a schedule once now, even if it is paused. Its ticks stay as they are."""
         runs, schedule = self._storage.runs, self._storage.schedules.get(name)
-        Control(self._storage).account_for_dead()
+        Control(self._storage).recover_dead_runs()
         columns = tick_columns(schedule, self._clock())
 
         def alone() -> None:

@@ -14,9 +14,9 @@ _COLOURS = {"ok": "", "warning": "yellow", "failed": "red"}
 @run_flags(only=("model", "base_url", "sandbox"))
 def doctor(settings: dict[str, str], as_json: Json = False) -> None:
     """Check each part, and name cures. Exits 1 if one fails."""
-    from ..api.doctor import examine
+    from ..api.doctor import run_checks
 
-    checks = examine(**settings)
+    checks = run_checks(**settings)
     emit([asdict(check) for check in checks], as_json, _lines)
     raise typer.Exit(int(any(check.state == "failed" for check in checks)))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from . import story
+from . import event_text
 from .flags import Json, Latest, Run
 from .output import Line, emit, moment, say, table
 from .results import held_back, report
@@ -58,7 +58,7 @@ def undo(run: Latest = None, as_json: Json = False) -> None:
     emit(
         result.as_json(),
         as_json,
-        lambda _: [f"Undid {result.run} in {result.workspace}: {story.names(result.changed_files)}"],
+        lambda _: [f"Undid {result.run} in {result.workspace}: {event_text.names(result.changed_files)}"],
     )
 
 
@@ -69,13 +69,13 @@ def cancel(run: Run, as_json: Json = False) -> None:
 
 
 def _retold(agent: "Agent", result: dict[str, Any]) -> Iterator[Line]:
-    teller = story.Story(whole=True)
+    teller = event_text.EventFormatter(whole=True)
     yield f"Objective: {result['objective']}", "bold"
     yield f"Started: {moment(result['started'])}", "dim"
     for event in agent.events(result["run"]):
-        yield from ((text, "" if style == story.CODE else style) for text, style in teller.lines(event))
+        yield from ((text, "" if style == event_text.CODE else style) for text, style in teller.lines(event))
     if held := held_back(agent, agent.show(result["run"])):
-        yield from story.diff(held)
-    yield from story.ending(result)
+        yield from event_text.diff(held)
+    yield from event_text.ending(result)
     if result["answer"]:
         yield result["answer"], "bold"

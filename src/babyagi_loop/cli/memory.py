@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from . import story
+from . import event_text
 from .flags import Json, Run
 from .output import Line, counted, emit, table
 from .session import open_agent
@@ -138,7 +138,7 @@ def _described(entry: Entry) -> Iterator[str | Line]:
         yield f"It {_no_example(entry['lacks'])}", "yellow"
     if entry["prose"]:
         yield f"\n{entry['prose']}"
-    yield f"\n{story.indented(entry['code'].rstrip(), '    ')}\n"
+    yield f"\n{event_text.indented(entry['code'].rstrip(), '    ')}\n"
     for version in entry["versions"]:
         marks = "; current" * version["current"] + "; replays" * version["replays"]
         yield f"Version {version['version']}, from {version['run']}{marks}{_stale(version)}"

@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING
 
-from . import story
+from . import event_text
 from .output import program, say, write
 
 if TYPE_CHECKING:
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 def report(agent: "Agent", result: "Result", as_json: bool, detached: bool = False) -> int:
     """The answer, or with `as_json` the whole object, goes to stdout. Returns the exit code for its status."""
     left = detached and result.status in ("queued", "running", "waiting")
-    for line in story.diff(held) if (held := held_back(agent, result)) else ():
+    for line in event_text.diff(held) if (held := held_back(agent, result)) else ():
         (say if as_json else write)(*line)
     told = result.as_json()
-    for line in story.ending(told):
+    for line in event_text.ending(told):
         say(*line)
     if result.status == "stopped":
         say(f"`{program()} resume {result.run}` goes on from here.")

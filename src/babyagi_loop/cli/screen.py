@@ -11,7 +11,7 @@ from rich.spinner import Spinner
 from rich.syntax import Syntax
 from rich.text import Text
 
-from . import story
+from . import event_text
 from .output import counted, escape_controls
 
 QUEUE_LINES = 6
@@ -21,7 +21,7 @@ _FENCE = re.compile(r"^```\w*$\n?", re.MULTILINE)
 class Screen:
     """Draws the live view. Text reaches rich only as `Text`, which is never read as markup."""
 
-    def __init__(self, told: story.Story) -> None:
+    def __init__(self, told: event_text.EventFormatter) -> None:
         self._told, self._console = told, Console(stderr=True)
         self._live: Live | None = None
         self._spinner = Spinner("dots")
@@ -52,7 +52,7 @@ class Screen:
         self.draw()
 
     def print(self, text: str, style: str) -> None:
-        shown = self._code(text) if style == story.CODE else Text(escape_controls(text), style)
+        shown = self._code(text) if style == event_text.CODE else Text(escape_controls(text), style)
         self._console.print(shown, soft_wrap=True)
 
     def draw(self) -> None:
@@ -80,7 +80,7 @@ class Screen:
             tasks = [task | {"status": "running"} if task["id"] == self._task else task for task in tasks]
             first = next((place for place, task in enumerate(tasks) if task["status"] in ("running", "queued")), 0)
             shown = tasks[max(0, min(first - 1, len(tasks) - QUEUE_LINES)) :][:QUEUE_LINES]
-            lines += [Text(text, style) for text, style in story.queue(shown)]
+            lines += [Text(text, style) for text, style in event_text.queue(shown)]
         if drafts:
             room = max(1, self._console.height - QUEUE_LINES - 4)
             draft = _FENCE.sub("", max(drafts.values(), key=len))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import story
+from . import event_text
 from .output import Line, is_screen, is_terminal, say
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def reply(question: str) -> str:
 
 class User:
     def __init__(self) -> None:
-        self._story = story.Story()
+        self._formatter = event_text.EventFormatter()
         self._screen: Screen | None = None
 
     def hears(self, event: "Event") -> None:
@@ -56,14 +56,14 @@ class User:
         if not self._screen and told["kind"] in ("TaskStarted", "Writing") and is_screen(sys.stderr):
             from .screen import Screen
 
-            self._screen = Screen(self._story)
+            self._screen = Screen(self._formatter)
             self._screen.follow({"kind": "Started"})
-        self._show(self._story.lines(told))
+        self._show(self._formatter.lines(told))
         if self._screen:
             self._screen.follow(told)
 
     def agrees(self, question: str) -> bool:
-        *context, last = story.diff(question)
+        *context, last = event_text.diff(question)
         with self._asking():
             self._show(context)
             return _choice(f"{last[0]} [y/N]", "no", "yes") == "yes"
@@ -71,7 +71,9 @@ class User:
     def reviews(self, code: str) -> tuple[str | None, str]:
         with self._asking():
             while True:
-                self._show([("The next program:", "bold"), (story.indented(code.rstrip(), "    "), story.CODE)])
+                self._show(
+                    [("The next program:", "bold"), (event_text.indented(code.rstrip(), "    "), event_text.CODE)]
+                )
                 choice = _choice("Run it? [y]es, [n]o, [e]dit:", "", "yes", "no", "edit")
                 if choice == "yes":
                     return code, ""
@@ -95,7 +97,7 @@ class User:
             if self._screen:
                 self._screen.print(text, style)
             else:
-                say(text, "" if style == story.CODE else style)
+                say(text, "" if style == event_text.CODE else style)
 
 
 def _choice(question: str, default: str, *others: str) -> str:

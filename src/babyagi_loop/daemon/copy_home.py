@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..errors import UsageError
-from ..memory.shared_shelf import SharedShelf
+from ..memory.shared_store import SharedOneShotStore
 from ..runs import sharing
 from ..runs.control import Control
 from ..runs.places import SHARED, workspace_at
@@ -32,7 +32,7 @@ def copy_to_postgres(address: str | None, notify: Callable[[str], None]) -> dict
         raise UsageError(f"{settings.home} has no state to copy. BABYAGI_HOME names the home.")
     storage = Storage(settings.model_copy(update={"database_url": None}), notify)
     with daemon_lock(settings), closing(storage), closing(open_postgres(address, settings, notify)) as target:
-        Control(storage).account_for_dead()
+        Control(storage).recover_dead_runs()
         # The source is opened for writing, so that no run can begin meanwhile.
         with storage.database.writing() as source, target.writing() as copy:
             target.allow_pauses(copy)
@@ -93,4 +93,4 @@ def _copy_files(source: sa.Connection, settings: Settings, notify: Callable[[str
 def _copy_one_shots(target: Database, settings: Settings) -> None:
     memories = {"": settings.home / "memories"} | {store.name: store for store in settings.home.glob("stores/*")}
     for memory, folder in memories.items():
-        SharedShelf(folder, SHIPPED / "memories" / "starter", target, memory).publish_all()
+        SharedOneShotStore(folder, SHIPPED / "memories" / "starter", target, memory).publish_all()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from ..errors import SetupError
-from ..store.outbox import Letter, Level, Outbox
+from ..store.outbox import Level, Outbox, OutboxEntry
 from ..store.runs import StoredRun
 from ..store.schedules import StoredSchedule
 from ..system.processes import run_helper
@@ -64,7 +64,7 @@ def about_pause(schedule: StoredSchedule, reason: str) -> tuple[str, str, Level]
     return f"{schedule.name}: paused", body, "failure"
 
 
-class Courier:
+class Notifier:
     """A notice is sent until each address has it. After a kill at the wrong moment, one may get it twice."""
 
     def __init__(self, addresses: str, outbox: Outbox, clock: Callable[[], float]) -> None:
@@ -81,22 +81,22 @@ class Courier:
 
     def deliver(self) -> bool:
         """Try one notice. False if none is due."""
-        if not (letter := self._outbox.take(now := self._clock(), now + 2 * SECONDS_TO_SEND)):
+        if not (entry := self._outbox.take(now := self._clock(), now + 2 * SECONDS_TO_SEND)):
             return False
-        delivered = [*letter.delivered, *self._send(letter)]
+        delivered = [*entry.delivered, *self._send(entry)]
         if self._urls.keys() <= set(delivered):
-            self._outbox.remove(letter)
-        elif letter.tries + 1 < MAX_TRIES:
-            log.warning("The notice %r could not be delivered, and will be tried again.", letter.title)
-            self._outbox.postpone(letter, delivered, self._clock() + 5 * 2**letter.tries)
+            self._outbox.remove(entry)
+        elif entry.tries + 1 < MAX_TRIES:
+            log.warning("The notice %r could not be delivered, and will be tried again.", entry.title)
+            self._outbox.postpone(entry, delivered, self._clock() + 5 * 2**entry.tries)
         else:
-            log.error("The notice %r could not be delivered in %d tries: %s", letter.title, MAX_TRIES, letter.body)
-            self._outbox.remove(letter)
+            log.error("The notice %r could not be delivered in %d tries: %s", entry.title, MAX_TRIES, entry.body)
+            self._outbox.remove(entry)
         return True
 
-    def _send(self, letter: Letter) -> list[str]:
-        urls = {digest: url for digest, url in self._urls.items() if digest not in letter.delivered}
-        return self._ask({"urls": urls, "title": letter.title, "body": letter.body, "level": letter.level})
+    def _send(self, entry: OutboxEntry) -> list[str]:
+        urls = {digest: url for digest, url in self._urls.items() if digest not in entry.delivered}
+        return self._ask({"urls": urls, "title": entry.title, "body": entry.body, "level": entry.level})
 
     def _ask(self, request: dict[str, Any]) -> list[str]:
         """Return the keys that the sender prints. It runs apart, since Apprise is large and a service may hang."""

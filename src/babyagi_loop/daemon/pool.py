@@ -81,7 +81,7 @@ class Pool:
         return [child.job for child in self._children if child.job]
 
     def beat(self) -> None:
-        self._control.account_for_dead()
+        self._control.recover_dead_runs()
         self._backlog.beat()
         self._storage.workers.beat(self._kind, self._started, [job.run for job in self._active_jobs()])
         self._next_beat = time.monotonic() + self._settings.worker_timeout / 4
@@ -135,7 +135,7 @@ class Pool:
                 self.deaths += 1
                 log.warning("The process that worked on %s died: %s.", job.run, ending)
                 self._storage.transitions.count_death(job.run, child.epoch)
-            return self._control.account_for_dead()
+            return self._control.recover_dead_runs()
         now = time.monotonic()
         if job and outcome:
             log.log(logging.INFO if is_well else logging.ERROR, "%s: %s", job.run, outcome)

@@ -22,7 +22,7 @@ from ..store.outbox import Outbox
 from ..web import serve
 from . import metrics, pruning
 from .logs import ErrorLogger, configure_logging
-from .notices import Courier
+from .notices import Notifier
 from .pool import Pool
 from .ticks import Ticker
 
@@ -39,15 +39,15 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
         stack.enter_context(daemon_lock(settings))
         storage = stack.enter_context(closing(Storage(settings, log.info)))
         configure_logging(settings.state / "logs" / "daemon.log")
-        courier = Courier(settings.notify, Outbox(storage.database), time.time) if settings.notify else None
-        if courier:
-            courier.check()
+        notifier = Notifier(settings.notify, Outbox(storage.database), time.time) if settings.notify else None
+        if notifier:
+            notifier.check()
         pool, ticker, timers = Pool(storage, settings, "daemon", given), Ticker(storage, settings, time.time), _Timers()
         _stop_on_signals(pool)
         link = stack.enter_context(
             serve(stack.enter_context(Agent(**given)), settings.port, lambda: metrics.render(storage, pool.deaths))
         )
-        Control(storage).account_for_dead()
+        Control(storage).recover_dead_runs()
         storage.transitions.adopt_orphans()
 
         def tick() -> None:
@@ -60,14 +60,14 @@ def run_daemon(given: dict[str, Any], show_link: Callable[[str], None]) -> None:
                 timers.at(due, tick)
 
         def deliver() -> None:
-            while courier and not pool.is_stopping and courier.deliver():
+            while notifier and not pool.is_stopping and notifier.deliver():
                 continue
 
         timers.every(LOOK_SECONDS, look)
         timers.every(
             PRUNE_SECONDS, lambda: pruning.prune(storage.database, settings, time.time(), lambda: pool.is_stopping)
         )
-        if courier:
+        if notifier:
             timers.every(LOOK_SECONDS, deliver)
         pool.beat()
         show_link(link)

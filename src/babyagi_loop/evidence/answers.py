@@ -51,7 +51,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def fingerprint(brief: Brief, trial: Trial, before: View) -> tuple[object, ...]:
-    """Returns what is equal for two programs that agree: the content of changed files, and any answer that is wanted."""
+    """Returns what two programs that agree have in common: the changed files, and any answer that is wanted."""
     ordered = bool(re.search(r"\b(?:sort|order|rank|alphabet|revers|top\b|first|last)", brief.prose, re.IGNORECASE))
     origins = {change.path: change.origin for change in trial.view.summary(before) if change.origin}
     files = []

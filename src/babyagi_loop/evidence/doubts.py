@@ -20,6 +20,7 @@ from ..files.survey import describe
 from ..programs import analysis
 from ..programs.trials import Trial
 from ..wording.brief import Brief
+from ..wording.permission import REMOVES
 from .answers import numbers, substance, tidy
 from .refutation import Fault
 
@@ -188,15 +189,13 @@ def _odd_changes(brief: Brief, trial: Trial) -> Iterator[Fault]:
     written = {*trial.written} - {item.path for item in brief.inputs if item.required}
     if not (brief.wants_answer or trial.changes or written or trial.calls):
         yield Fault("no-change")
+    removes = any(map(REMOVES.match, wording.words(brief.prose)))
     for change in trial.changes:
         if change.path in brief.outputs and not change.folder and (source := trial.view.resolve(change.path)):
             if is_blank(source, change.path):
                 yield Fault("blank", change.path)
             elif _has_empty_column(describe(source, change.path)) and not any(map(_has_empty_column, brief.shapes)):
                 yield Fault("blank", f"A column of {change.path}")
-        removes = re.search(
-            r"delet|remov|mov|renam|rid|clea[rn]|erase|sort|organi|tidy|put|chang|purge|empty", brief.prose, re.I
-        )
         if change.kind == "deleted" and not removes:
             yield Fault("changed", change.path)
         is_input = any(item.required and item.path == change.path for item in brief.inputs)

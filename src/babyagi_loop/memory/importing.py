@@ -15,8 +15,8 @@ from ..errors import UsageError
 from ..programs.fences import unindented
 from ..sandbox.libraries import LIBRARIES
 from . import oneshots
+from .oneshot_store import scan
 from .oneshots import OneShot
-from .shelf import scan
 
 MAX_BYTES = 500_000_000
 _SANDBOX_LIBRARIES = frozenset({*LIBRARIES.values(), "dateutil"})

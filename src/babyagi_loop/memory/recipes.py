@@ -8,9 +8,9 @@ from ..config import Configuration
 from ..programs import analysis
 from ..records import Program, Task
 from ..store.recipes import Recipe, Recipes, Step
-from .catalogue import Catalogue
+from .oneshot_store import OneShotStore
 from .oneshots import OneShot, slug
-from .shelf import Shelf
+from .retriever import Retriever
 
 
 def replay_key(**ingredients: object) -> str:
@@ -20,8 +20,8 @@ def replay_key(**ingredients: object) -> str:
 
 
 class RecipeBook:
-    def __init__(self, config: Configuration, recipes: Recipes, shelf: Shelf, catalogue: Catalogue) -> None:
-        self._config, self._recipes, self._shelf, self._catalogue = config, recipes, shelf, catalogue
+    def __init__(self, config: Configuration, recipes: Recipes, store: OneShotStore, retriever: Retriever) -> None:
+        self._config, self._recipes, self._store, self._retriever = config, recipes, store, retriever
 
     def live(self, key: str) -> list[Recipe]:
         """Oldest first: a repair made for one bad input must not displace what worked before."""
@@ -55,7 +55,7 @@ class RecipeBook:
                 if recipe.version == (version or current - 1):
                     for step in recipe.steps:
                         if step.one_shot == (shot := _one_shot(key, step.text, step.program)).name:
-                            self._shelf.write(shot.name, shot.markdown())
+                            self._store.write(shot.name, shot.markdown())
                     self._recipes.restore(recipe)
                     return recipe.version
         return None
@@ -73,7 +73,7 @@ class RecipeBook:
 
     def _is_intact(self, step: Step) -> bool:
         """Whether its one-shot is there, and holds a program that we put there. A user's edit outranks a replay."""
-        shot = self._shelf.get(step.one_shot)
+        shot = self._store.get(step.one_shot)
         return shot is not None and (shot.seal == step.seal or {shot.seal, step.seal} <= self._seals(shot.name))
 
     def _seals(self, name: str) -> set[str]:
@@ -83,16 +83,16 @@ class RecipeBook:
 
     def _keep(self, shot: OneShot) -> OneShot:
         """Write the one-shot, unless a learned one does a like task with the same program but for its literals."""
-        if existing := self._shelf.get(shot.name):
+        if existing := self._store.get(shot.name):
             if existing.seal not in self._seals(shot.name):
                 return existing
         else:
             skeleton = analysis.read(shot.code).skeleton
-            for hit in self._catalogue.like(shot, 5):
-                twin = self._shelf.get(hit.id) if hit.similarity >= self._config.memory.merge_similarity else None
+            for hit in self._retriever.like(shot, 5):
+                twin = self._store.get(hit.id) if hit.similarity >= self._config.memory.merge_similarity else None
                 if twin and twin.origin == "learned" and analysis.read(twin.code).skeleton == skeleton:
                     return twin
-        self._shelf.write(shot.name, shot.markdown())
+        self._store.write(shot.name, shot.markdown())
         return shot
 
 

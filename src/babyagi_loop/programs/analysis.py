@@ -56,7 +56,7 @@ _SQL = re.compile(r"\b(?:AVG|COUNT|DESC|DISTINCT|GROUP|JOIN|MAX|MIN|ORDER|SUM|WH
 _PLUMBING = "print open write writelines write_text write_lines write_json append_line join close str".split()
 
 
-def mend(code: str, wants_answer: bool, tools: Collection[str] = ()) -> str:
+def fix_up(code: str, wants_answer: bool, tools: Collection[str] = ()) -> str:
     """Put the imports right, read tables with the forgiving reader, and print a result left on the last line."""
     code = _IMPORT.sub(lambda line: "" if {*line[1].split(", ")} <= {*tools, *_GIVEN} else line[0], code)
     if not (tree := parse(code)) or not tree.body:
@@ -74,7 +74,7 @@ def mend(code: str, wants_answer: bool, tools: Collection[str] = ()) -> str:
     return "\n".join([*_missing_imports(code), code])
 
 
-def rambles(reply: str) -> bool:
+def is_repeating(reply: str) -> bool:
     """Whether the model is in a rut, which it would not leave before its tokens ran out."""
     *lines, unfinished = reply.split("\n")
     if unfinished or not lines:
@@ -83,7 +83,7 @@ def rambles(reply: str) -> bool:
 
 
 def without_imports(code: str) -> str:
-    """Leave out the imports that `mend` would put back. They would cost tokens to read, and again to write."""
+    """Leave out the imports that `fix_up` would put back. They would cost tokens to read, and again to write."""
     lines = code.split("\n")
     while len(lines) > 1 and (lines[0] in _PROVIDERS.values() or not lines[0].strip()):
         del lines[0]
@@ -96,7 +96,7 @@ def unknown_names(code: str) -> frozenset[str]:
 
 
 def unknown_calls(code: str) -> frozenset[str]:
-    """Of those, the ones that `mend` would not import."""
+    """Of those, the ones that `fix_up` would not import."""
     return unknown_names(code) - _PROVIDERS.keys() - {"datetime"}
 
 

@@ -97,7 +97,7 @@ class Control:
     def give_up(self, run: str) -> None:
         self._abandon(run, ["queued"], "failed", f"the process that worked on it died {MAX_RESUMES + 1} times")
 
-    def account_for_dead(self) -> None:
+    def recover_dead_runs(self) -> None:
         """Takes running runs from processes that have died."""
         for stored in self._storage.runs.latest(1000, ["running"]):
             if not self._storage.ownership.is_owned(stored.result.run, stored.result.workspace):

@@ -38,7 +38,7 @@ class Lifecycle:
         """Makes a run and works on it here, where no daemon takes it. `admit` may raise to forbid that."""
         storage, run = self._storage, new_id()
         self._wiring.sandboxes.open(settings)
-        self._wiring.control.account_for_dead()
+        self._wiring.control.recover_dead_runs()
         admit()
         with storage.ownership.owning(run, request["workspace"]) as view:
             with storage.database.writing():

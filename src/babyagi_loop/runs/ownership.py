@@ -58,7 +58,7 @@ class Locks:
         return FileLock(self._settings.state / "runs" / run / "lock")
 
 
-class TurnTaking:
+class WorkspaceTurns:
     def __init__(self, settings: Settings, turns: Turns, notify: Callable[[str], None]) -> None:
         self._settings, self._turns, self._notify = settings, turns, notify
 

@@ -14,18 +14,18 @@ from typing import Any, Generic, TypeVar
 from .. import legacy
 from ..agents.memory import MemoryAgent
 from ..config import Configuration
-from ..memory.catalogue import Catalogue
 from ..memory.embedder import Embedder
 from ..memory.index import Index
+from ..memory.oneshot_store import OneShotStore
 from ..memory.recipes import RecipeBook
-from ..memory.shared_shelf import SharedShelf
-from ..memory.shelf import Shelf
+from ..memory.retriever import Retriever
+from ..memory.shared_store import SharedOneShotStore
 from ..models import opening
 from ..models.protocol import Model
 from ..sandbox import Sandbox, open_sandbox
 from ..settings import SHIPPED, Settings, read_env_file
+from ..store.notes_and_results import NotesAndResults
 from ..store.recipes import Recipes
-from ..store.recollections import Recollections
 from ..tools.definition import Tool
 from ..tools.folder import load_tools
 from ..tools.secrets import Secrets
@@ -125,9 +125,9 @@ class Sandboxes:
 class Memory:
     """One memory: the home's own, or one that `memory_name` keeps apart."""
 
-    shelf: Shelf
+    store: OneShotStore
     index: Index
-    catalogue: Catalogue
+    retriever: Retriever
     agent: MemoryAgent
     book: RecipeBook
 
@@ -151,8 +151,8 @@ class MemoryStores:
             if settings.memory_name not in self._memories:
                 self._memories[settings.memory_name] = self._make(settings)
             memory = self._memories[settings.memory_name]
-            if isinstance(memory.shelf, SharedShelf):
-                memory.shelf.pull()
+            if isinstance(memory.store, SharedOneShotStore):
+                memory.store.pull()
             return memory
 
     def close(self) -> None:
@@ -162,13 +162,13 @@ class MemoryStores:
     def _make(self, settings: Settings) -> Memory:
         name, database = settings.memory_name, self._storage.database
         places = settings.memories, SHIPPED / "memories" / "starter"
-        shelf = SharedShelf(*places, database, name) if database.shared else Shelf(*places)
+        store = SharedOneShotStore(*places, database, name) if database.shared else OneShotStore(*places)
         # An index counts on the serial numbers of one database.
         folder = settings.state / database.identity / self._index_name / (f"index-{name}" if name else "index")
         index = Index(folder, self.embedder, self._notify)
-        catalogue = Catalogue(shelf, index, Recollections(database, name), self._notify)
-        agent = MemoryAgent(self._config, shelf, catalogue, self.embedder)
-        return Memory(shelf, index, catalogue, agent, RecipeBook(self._config, Recipes(database), shelf, catalogue))
+        retriever = Retriever(store, index, NotesAndResults(database, name), self._notify)
+        agent = MemoryAgent(self._config, store, retriever, self.embedder)
+        return Memory(store, index, retriever, agent, RecipeBook(self._config, Recipes(database), store, retriever))
 
 
 class UserTools:

@@ -10,7 +10,7 @@ from ..store.presence import Turns, Workers
 from ..store.runs import Runs
 from ..store.schedules import ScheduleTable
 from ..system.extras import require
-from .ownership import Locks, TurnTaking
+from .ownership import Locks, WorkspaceTurns
 from .transitions import Transitions
 
 
@@ -53,13 +53,13 @@ class Storage:
         return Workers(self.database, self._settings.worker_timeout)
 
     @cached_property
-    def ownership(self) -> Locks | TurnTaking:
+    def ownership(self) -> Locks | WorkspaceTurns:
         if not self.database.shared:
             return Locks(self._settings)
         turns = Turns(
             self.database, self._settings.worker_timeout, lambda root: self.transitions.lose_owner(workspace=root)
         )
-        return TurnTaking(self._settings, turns, self._notify)
+        return WorkspaceTurns(self._settings, turns, self._notify)
 
     def close(self) -> None:
         if "database" in vars(self):

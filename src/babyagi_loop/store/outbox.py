@@ -10,7 +10,7 @@ Level = Literal["info", "success", "warning", "failure"]
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutboxEntry:
     number: int
     title: str
     body: str
@@ -31,7 +31,7 @@ class Outbox:
                 notices.insert().values(title=title, body=body, level=level, delivered=[], tries=0, due=0)
             )
 
-    def take(self, now: float, until: float) -> Letter | None:
+    def take(self, now: float, until: float) -> OutboxEntry | None:
         """The oldest that is due. No other daemon gets it before `until`."""
         oldest = notices.select().where(notices.c.due <= now).order_by(notices.c.number).limit(1)
         with self._database.reading() as connection:
@@ -41,13 +41,13 @@ class Outbox:
             if not (row := connection.execute(oldest).mappings().first()):
                 return None
             connection.execute(notices.update().where(notices.c.number == row["number"]).values(due=until))
-            return Letter(**row)
+            return OutboxEntry(**row)
 
-    def postpone(self, letter: Letter, delivered: list[str], due: float) -> None:
-        same = notices.update().where(notices.c.number == letter.number)
+    def postpone(self, entry: OutboxEntry, delivered: list[str], due: float) -> None:
+        same = notices.update().where(notices.c.number == entry.number)
         with self._database.writing() as connection:
-            connection.execute(same.values(delivered=delivered, tries=letter.tries + 1, due=due))
+            connection.execute(same.values(delivered=delivered, tries=entry.tries + 1, due=due))
 
-    def remove(self, letter: Letter) -> None:
+    def remove(self, entry: OutboxEntry) -> None:
         with self._database.writing() as connection:
-            connection.execute(notices.delete().where(notices.c.number == letter.number))
+            connection.execute(notices.delete().where(notices.c.number == entry.number))

@@ -210,12 +210,12 @@ def acts(task: str) -> bool:
     return bool(_ACTION.search(task))
 
 
-def is_story(task: str) -> bool:
+def is_word_problem(task: str) -> bool:
     """Returns whether the task states some quantities before it asks, as a word problem does."""
     return len(task.split()) > 20 and len(_QUANTITY.findall(task)) > 1 and not _BEYOND_ARITHMETIC.search(task)
 
 
-def dictated(task: str) -> str:
+def literal_code(task: str) -> str:
     """Returns the code in "Run this code: …", or "" for any other task."""
     lead = r"\W*(?:please )?(?:run|execute) (?:this|the following)(?: python)?(?: code| script| program)?\s*:"
     return task[match.end() :] if (match := re.match(lead, task, re.IGNORECASE)) else ""
@@ -223,7 +223,7 @@ def dictated(task: str) -> str:
 
 def steps(objective: str) -> list[str]:
     """Returns the objective's own steps: a list's items, or what "then" and its like separate."""
-    if dictated(objective) or re.search(r"```|\bif\b.*\bthen\b", objective, re.IGNORECASE | re.DOTALL):
+    if literal_code(objective) or re.search(r"```|\bif\b.*\bthen\b", objective, re.IGNORECASE | re.DOTALL):
         return [objective]
     parts = [re.sub(r"^first,?\s+", "", part.strip(" \n,;"), flags=re.IGNORECASE) for part in _STEP.split(objective)]
     return [part[0].upper() + part[1:] if part.split()[0].isalpha() else part for part in parts if words(part)]

@@ -114,7 +114,7 @@ class Brief:
 
     @property
     def is_word_problem(self) -> bool:
-        return not self.inputs and not self.named and wording.is_story(self.task)
+        return not self.inputs and not self.named and wording.is_word_problem(self.task)
 
 
 def _record_names(item: Input) -> list[str]:

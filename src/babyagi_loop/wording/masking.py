@@ -38,7 +38,7 @@ def mask(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterabl
 
     "Total fare of the vans in trips.csv" becomes "Total column of the value in table".
     """
-    is_story = not (paths := list(paths)) and wording.is_story(task)
+    is_word_problem = not (paths := list(paths)) and wording.is_word_problem(task)
     for path in sorted(paths, key=len, reverse=True):
         task = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)/?(?: folder)?", f"\0{kind_of(path)}", task)
     masks = {wording.stem(word): "value" for value in values for word in wording.words(value)}
@@ -50,7 +50,7 @@ def mask(task: str, paths: Iterable[str], fields: Iterable[str], values: Iterabl
         return word[0] if plain in wording.GRAMMAR or plain.isdigit() else masks.get(wording.stem(plain), word[0])
 
     task = re.sub(r"(?<![\0\w])[^\W_]+", masked, _COURTESY.sub("", task).replace("_", " ")).replace("\0", "")
-    if is_story:
+    if is_word_problem:
         # Or one about goats would be nearer to a table of goats than to one about pens.
         return " ".join(f"Arithmetic word problem, solved step by step. {task}".split())
     # Any one number will do in place of the task's own.

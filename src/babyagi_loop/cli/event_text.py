@@ -16,7 +16,7 @@ COLOURS = {"done": "green", "unconfirmed": "yellow", "waiting": "yellow", "stopp
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-class Story:
+class EventFormatter:
     """Takes events as JSON values. `whole` keeps every line of a program's output."""
 
     def __init__(self, whole: bool = False) -> None:

@@ -9,7 +9,7 @@ Entry = tuple[int, str, str]
 """A number that rises with each new entry, an id, and the text."""
 
 
-class Recollections:
+class NotesAndResults:
     def __init__(self, database: Database, memory: str) -> None:
         self._database, self._memory = database, memory
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from ..store.database import Database
 from ..store.schema import one_shots
-from .shelf import Shelf
+from .oneshot_store import OneShotStore
 
 
-class SharedShelf(Shelf):
+class SharedOneShotStore(OneShotStore):
     def __init__(self, folder: Path, starters: Path, database: Database, memory: str) -> None:
         super().__init__(folder, starters)
         self._database, self._memory = database, memory

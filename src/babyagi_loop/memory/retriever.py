@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from .. import wording
 from ..programs import analysis
-from ..store.recollections import Recollections
+from ..store.notes_and_results import NotesAndResults
 from ..wording.masking import mask
 from . import oneshots
 from .index import Hit, Index, Kind
+from .oneshot_store import File, OneShotStore
 from .oneshots import OneShot
-from .shelf import File, Shelf
 
 MASK_FORMAT = 2
 """Raise it when `mask` changes, so that stored one-shots are embedded again."""
@@ -25,9 +25,11 @@ BATCH = 5000
 T = TypeVar("T")
 
 
-class Catalogue:
-    def __init__(self, shelf: Shelf, index: Index, stored: Recollections, notify: Callable[[str], None]) -> None:
-        self._shelf, self._index, self._stored, self._notify = shelf, index, stored, notify
+class Retriever:
+    def __init__(
+        self, store: OneShotStore, index: Index, stored: NotesAndResults, notify: Callable[[str], None]
+    ) -> None:
+        self._store, self._index, self._stored, self._notify = store, index, stored, notify
         self._told: set[str] = set()
         self.tools: Mapping[str, Sequence[str]] = {}
         """The tools of each one-shot that uses some, as of the last search.
@@ -70,15 +72,15 @@ class Catalogue:
         found, notes = self._index.use(in_step)
         self.tools = notes["tools"]
         for name, problem in notes["broken"].items():
-            if (notice := f"Skipped {self._shelf.path(name) or ascii(name)}: {problem}.") not in self._told:
+            if (notice := f"Skipped {self._store.path(name) or ascii(name)}: {problem}.") not in self._told:
                 self._told.add(notice)
                 self._notify(notice)
         return found
 
     def _sync_files(self) -> None:
-        if self._index.notes.get("gists") == MASK_FORMAT and self._shelf.is_unchanged(self._index.notes.get("watch")):
+        if self._index.notes.get("gists") == MASK_FORMAT and self._store.is_unchanged(self._index.notes.get("watch")):
             return
-        listing = self._shelf.listing()
+        listing = self._store.listing()
         stamps = {name: f"{MASK_FORMAT}:{file.modified}:{file.size}" for name, file in listing.files.items()}
         digest = hashlib.sha256(ascii(stamps).encode()).hexdigest()
         if digest != self._index.notes.get("digest"):
@@ -92,7 +94,7 @@ class Catalogue:
                 )
             broken = {name: entry["problem"] for name, entry in ledger.items() if entry["problem"]}
             self._index.note(digest=digest, tools=_tool_examples(ledger), broken=broken)
-        self._index.note(gists=MASK_FORMAT, watch=self._shelf.watch(listing))
+        self._index.note(gists=MASK_FORMAT, watch=self._store.watch(listing))
 
     def _index_files(self, files: Mapping[str, File | None], stamps: Mapping[str, str], ledger: dict[str, Any]) -> None:
         """Brings the index and the ledger up to date with these files. None stands for a deleted file."""

@@ -61,7 +61,7 @@ def _modified(path: str) -> int:
         return 0
 
 
-class Shelf:
+class OneShotStore:
     """The home's `memories/` and the shipped starters. A home's file overrides a starter of the same name."""
 
     def __init__(self, folder: Path, starters: Path) -> None:
