@@ -45,7 +45,6 @@ _lstat, _stat, _readlink, _scandir, _replace = os.lstat, os.stat, os.readlink, o
 
 def install() -> None:
     os.environ["PATH"] = f"{_COMMANDS}:{os.environ.get('PATH', os.defpath)}"
-    sys.addaudithook(_Hook().audit)
     patches = {"lstat": _plain_lstat, "stat": _plain_stat, "readlink": _plain_readlink, "scandir": _plain_scandir}
     for name, patched in patches.items():
         for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
@@ -54,7 +53,9 @@ def install() -> None:
         setattr(os, name, patched)
 
 
-class _Hook:
+class Hook:
+    """Turns stand-ins into files before something that would see a link."""
+
     def __init__(self) -> None:
         self._budget = resource.getrlimit(resource.RLIMIT_FSIZE)[0] // 4
         self._wrapped = False

@@ -7,7 +7,7 @@ import os
 import sys
 
 from . import disguise, stand_ins
-from .pending import Pending
+from .pending import BLIND_EVENTS, Pending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +20,15 @@ _pending = Pending()
 def install() -> None:
     vars(os).update(rename=_rename, replace=_rename)
     if stand_ins.enable():
-        # An audit hook runs before those that are added later, and a wrapper before those that were.
-        sys.addaudithook(_pending.audit)
+        hook = disguise.Hook()
+
+        # Python calls a plain function as a hook much faster than a method.
+        def audit(event: str, args: tuple[Any, ...]) -> None:
+            if event not in BLIND_EVENTS:
+                _pending.audit(event, args)
+                hook.audit(event, args)
+
+        sys.addaudithook(audit)
         disguise.install()
         _pending.wrap_functions()
     else:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _UNANNOUNCED = ("stat", "lstat", "access", "readlink", "statvfs", "pathconf", "mkfifo", "mknod")
-_BLIND_EVENTS = {
+BLIND_EVENTS = {
     # These reach no file, or none without a further event. Any other event ends the wait.
     *("builtins.id", "compile", "exec", "gc.get_objects", "object.__getattr__", "object.__setattr__"),
     *("shutil.move", "sys._getframe", "sys._getframemodulename", "time.sleep"),
@@ -138,10 +138,11 @@ class Pending:
         return watched
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
+        """Call it with each audit event that is not blind, before any other hook looks at the files."""
         if not self._moves:
             if event.startswith("ctypes."):
                 self._over = True
-        elif not self._busy and event not in _BLIND_EVENTS:
+        elif not self._busy:
             self._ask(args[0] if event == "os.mkdir" and args[2] == -1 else None)
 
 
