@@ -32,6 +32,14 @@ def column(tmp_path):
         (["R$ 4,50", "-R$ 7,00"], [4.5, -7]),
         (["Rs. 1,20,000.50", "Rs. 7"], [120000.5, 7]),
         (["12,-", "4,50"], [12, 4.5]),
+        (["Rs 75/-", "Rs 4.50"], [75, 4.5]),
+        (["1,000원", "25,000원"], [1000, 25000]),
+        (["300,00 руб.", "5 руб."], [300, 5]),
+        (["\uff11\uff12", "\u0663\u066b\u0665"], [12, 3.5]),
+        (["1,200", "▲300", "△50"], [1200, -300, -50]),
+        (["\\1,200", "\\500"], [1200, 500]),
+        (["'12.50", "'-3.00'"], [12.5, -3]),
+        (["20240130", "20240131", "20240132"], [20240130, 20240131, 20240132]),
         (["+ £1,100.00", "£8.20"], [1100, 8.2]),
         (["4,50+", "7,00-"], [4.5, -7]),
         (["4.50 Dr", "9.00Cr", "1.00 (Dr)"], [-4.5, 9, -1]),
@@ -162,3 +170,43 @@ def test_common_encodings_are_read_and_give_their_bytes_back(text, encoding):
 
 def test_a_sample_may_break_off_inside_a_character():
     assert decode("größer é".encode()[:-1], whole=False).text == "größer "
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("20240113", "2024-01-13"),
+        ("13012024", "2024-01-13"),
+        ("20240113151000[0:GMT]", "2024-01-13 15:10:00"),
+        ("2024:01:13 15:10:00", "2024-01-13 15:10:00"),
+        ("15:10 13/01/2024", "2024-01-13 15:10"),
+        ("1/13'24", "2024-01-13"),
+        ("'2024-01-13", "2024-01-13"),
+        ("\u0662\u0660\u0662\u0664/\u0661/\u0661\u0663", "2024-01-13"),
+        ("2024.01.13 오후 3:10:00", "2024-01-13 15:10:00"),
+        ("2024/1/13 上午12:10", "2024-01-13 00:10"),
+        ("13/1/2024 3:10 μμ", "2024-01-13 15:10"),
+        ("13/01/2024 15:10 Europe/London", "2024-01-13 15:10"),
+        ("Sat Jan 13 2024 15:10:00 GMT+0100 (Central European Standard Time)", "2024-01-13 15:10:00+01:00"),
+    ],
+)
+def test_a_date_needs_no_help_from_its_column_name(column, cell, expected):
+    assert column(cell, cell).tolist() == [expected, expected]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["03 FEB", "24 FEB", "01 MAR"],
+        ["Mar 3", "Mar 31"],
+        ["11/10", "27/10", "06/11"],
+        ["令和6年3月1日", "令和6年10月2日"],
+    ],
+)
+def test_dates_without_a_western_year_are_in_calendar_order(column, cells):
+    assert column(*reversed(cells)).sort_values().tolist() == cells
+
+
+def test_a_triangle_for_a_rise_is_no_minus(column):
+    with pytest.raises((TableError, TypeError)):
+        column("▲5.5", "▼3.5", "1.5", "2.5", "0.5").sum()

@@ -1,5 +1,7 @@
 """Tables in workbooks, pages and documents."""
 
+import struct
+import zipfile
 from datetime import date
 
 import docx
@@ -60,6 +62,30 @@ def save_ods(path):
     book = opendocument.OpenDocumentSpreadsheet()
     book.spreadsheet.addElement(sheet)
     book.save(str(path))
+
+
+def save_xlsb(path, rows=ROWS):
+    """Bytes in a cell are the code of an error."""
+
+    def record(kind, data=b""):
+        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(data)]) + data
+
+    def wide(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    sheet = record(129) + record(148, struct.pack("<4I", 0, 3, 0, 3)) + record(145)
+    for number, row in enumerate(rows):
+        sheet += record(0, struct.pack("<I13x", number))
+        for index, value in enumerate(row):
+            if value is not None:
+                kind, encode = {str: (6, wide), bytes: (3, bytes)}.get(type(value), (5, struct.Struct("<d").pack))
+                sheet += record(kind, struct.pack("<2I", index, 0) + encode(value))
+    sheet += record(146) + b"".join(record(176, struct.pack("<4I", 1, 2, index, index)) for index in (0, 2))
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("xl/workbook.bin", record(156, bytes(8) + wide("r1") + wide("Sales")) + record(144) + record(132))
+        link = '<Relationship Id="r1" Type="worksheet" Target="worksheets/sheet1.bin"/>'
+        book.writestr("xl/_rels/workbook.bin.rels", f"<Relationships>{link}</Relationships>")
+        book.writestr("xl/worksheets/sheet1.bin", sheet + record(130))
 
 
 def save_page(path):
@@ -159,3 +185,27 @@ def test_a_table_in_a_word_file_is_cleaned_like_any_other(tmp_path):
             cell.text = value
     document.save(tmp_path / "t.docx")
     assert read_table(tmp_path / "t.docx")["Betrag"].tolist() == [1.5, 2]
+
+
+def test_a_binary_workbook_has_its_merged_cells_and_errors(tmp_path):
+    save_xlsb(tmp_path / "t.xlsb", [*ROWS[:3], ["south", "rope", 3, b"\x07"]])
+    found = read_table(tmp_path / "t.xlsb")
+    assert found["region"].tolist() == MERGED["region"]
+    assert found["amount"].tolist() == [1.5, 2.25, "#DIV/0!"]
+
+
+def test_an_error_in_an_opendocument_sheet_is_not_an_empty_cell(tmp_path):
+    save_ods(tmp_path / "sound.ods")
+    space = b"urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
+    error = b'office:value-type="string" office:string-value="" xmlns:x="' + space + b'" x:value-type="error"'
+    with zipfile.ZipFile(tmp_path / "sound.ods") as sound, zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        for name in sound.namelist():
+            data = sound.read(name).replace(b'office:value-type="float" office:value="4.0"', error)
+            book.writestr(name, data.replace(b">4.0<", b">#REF!<"))
+    assert read_table(tmp_path / "t.ods")["amount"].tolist() == [1.5, 2.25, "#REF!"]
+
+
+def test_the_summary_of_a_page_names_its_other_table(tmp_path):
+    main = "<tr><th>item<th>kind<th>amount" + "<tr><td>saw<td>tool<td>5" * 4
+    (tmp_path / "t.html").write_text(f"<table>{main}</table><table><tr><th>city<th>tax<tr><td>Oslo<td>2</table>")
+    assert "table=1 (city, tax)" in describe(tmp_path / "t.html").summary

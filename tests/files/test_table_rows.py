@@ -51,6 +51,8 @@ NOT_RECORDS = {
     "an account with nothing": SHOP + "Conto,,40\n\nitem,kind,amount\nConto,,0\n",
     "a balance with its date": BANK + "Stand,2026-05-31,140\n",
     "trailer": BANK + "9,3,40.00\n",
+    "balances between the days": "day,payee,amount\n2026-05-01,Saldo anterior,100.25\n2026-05-13,Baker,12.00\n"
+    "2026-05-13,Tram,8.00\n2026-05-13,Saldo do dia,120.25\n2026-05-15,Cinema,20.00\n2026-05-31,S A L D O,140.25\n",
     "shop total": SHOP + "Celkem,,40\n",
     "shop total with dashes": SHOP + "Alles,--,40\n",
     "shop total after a gap": SHOP + "\nÖsszesen,,40\n",
@@ -89,6 +91,11 @@ RECORDS = {
         [14, 20, 248],
     ),
     "a gap before a missing value": ("n,item,amount\n1,a,x4\n2,b,x5\n\nN/A,c,x6\n4,d,x7\n", ["x4", "x5", "x6", "x7"]),
+    "records with a balance and no amount": (
+        "day,payee,amount,left\n2026-05-12,Sweep,,100.00\n"
+        + RUNNING.replace("2026-05-15", "2026-05-14,Sweep,,80.00\n2026-05-15"),
+        [-12, -8, 20],
+    ),
     "a firm called Total": (BANK + "2026-05-16,Total,61.20\n", [12, 8, 20, 61.2]),
     "a gap between records": (SHOP.replace("rope", "\nrope"), [12, 8, 20]),
     "a gap after every line": (SHOP.replace("\n", "\n\n"), [12, 8, 20]),
@@ -101,7 +108,7 @@ RECORDS = {
 def test_a_record_that_resembles_a_total_stays(save, case):
     text, amounts = RECORDS[case]
     table = read_table(save(text))
-    assert table["amount" if "amount" in table else "column3"].tolist() == amounts
+    assert table["amount" if "amount" in table else "column3"].dropna().tolist() == amounts
 
 
 def test_a_record_with_only_a_name_stays(save):
@@ -237,3 +244,12 @@ def test_decisions_are_recorded_and_announced(save):
     }
     found = locate(**table.attrs["source"])
     assert (list(found.rows), found.header_rows, list(found.positions)) == ([2, 3], (1,), [0, 1, 2])
+
+
+def test_totals_of_the_debits_and_the_credits_go_with_their_balances(save):
+    records = [("Baker", 14.34, "D"), ("Tram", 21.1, "D"), ("Wages", 1600, "K"), ("Fee", 1.25, "D"), ("Gas", 30, "D")]
+    lines = [f"2026-05-1{n},{payee},{amount},{side},T{n}" for n, (payee, amount, side) in enumerate(records)]
+    closing = ["2026-05-31,Käive,66.69,D,", "2026-05-31,Käive,1600,K,", "2026-05-31,Lõpp,2033.41,K,"]
+    text = "\n".join(["day,payee,amount,side,entry", "2026-05-01,Algus,500.10,K,", *lines, *closing])
+    assert read_table(save(text))["amount"].tolist() == [amount for _, amount, _ in records]
+    assert len(read_table(save(text.replace("66.69", "70.15")))) == 9

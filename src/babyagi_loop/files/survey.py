@@ -16,9 +16,12 @@ from .formats import IMAGE_FORMATS, SAVE_AS, format_of, read_text, suffix_of, wh
 from .nested import json_shape
 from .shape import MAX_SUMMARY, Shape, bounded, clip, listing, sign, words
 from .tables.cells import kind_of
-from .tables.layout import TableError, find_table
-from .tables.sources import delimited_rows, page_grid
-from .tabular import database_shape, describe_table, table_shape
+from .tables.delimited import delimited_rows
+from .tables.grid import TableError
+from .tables.layout import find_table
+from .tables.markup import page_tables
+from .tables.sources import stacked_tables
+from .tabular import database_shape, describe_table, table_shape, tables_shape
 
 _SAMPLE_BYTES = 256_000
 _SAMPLE_ROWS = 1000
@@ -129,9 +132,9 @@ def _html(text: str) -> Shape:
     summary += f" with tags {', '.join(tags)}" if tags else ""
     fields = tuple(dict.fromkeys([*page.tags, *(name.partition(".")[2] for name in page.classes)]))
     values = words(" ".join(" ".join(each) for each in page.texts.values()))
-    if "th" not in page.tags or not (grid := page_grid(text)).names:
+    if "th" not in page.tags or not (grids := stacked_tables(page_tables(text))):
         return Shape("html", summary, fields, values)
-    table = table_shape(grid, whole=True)
+    table = tables_shape(grids, whole=True)
     summary = f"{summary}; holds a {table.summary}"
     return replace(table, kind="html", summary=summary, fields=(*table.fields, *fields), values=values)
 
@@ -194,10 +197,9 @@ def _document(path: Path, kind: str) -> Shape:
     summary = "; ".join([clip(document.label, 160) + (f", starting: {start}" if start else ", no text"), *remarks])
     shape = Shape(kind, summary)
     with suppress(TableError):
-        if document.tables and (grid := find_table(max(document.tables, key=len)[:_SAMPLE_ROWS])).names:
-            table = table_shape(grid, whole=False)
-            count = "holds a" if len(document.tables) == 1 else f"holds {len(document.tables)} tables, the longest a"
-            shape = replace(table, summary=f"{summary}; {count} {table.summary}")
+        if grids := stacked_tables(rows[:_SAMPLE_ROWS] for rows in document.tables):
+            table = tables_shape(grids, whole=False)
+            shape = replace(table, summary=f"{summary}; holds a {table.summary}")
     return replace(
         shape,
         kind=kind,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Self
 
 from .dates import read_date
-from .locales import currency_codes, currency_symbols
+from .locales import currency_codes, currency_symbols, western_figures
 
 __all__ = ["read_date"]
 
@@ -19,18 +19,17 @@ MISSING = DASHES | {
 }
 BOOLEANS = {"true": True, "false": False}
 
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
-_DIGIT = re.compile("[0-9]")
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_DIGIT = re.compile(r"\d")
 _UNIT = r"[^-+()\d\s.,'][^-+()\d\s,']{0,5}"
 _DRESSED = re.compile(
-    rf"([-+(]?) ?((?:{_UNIT})?) ?([-+(]?) ?([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]{{1,3}})?)(?:[.,]--?)?"
+    rf"([-+(]?) ?((?:{_UNIT})?) ?([-+(]?) ?([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]{{1,3}})?)(?:[.,/]--?)?"
     rf" ?([-+)]?) ?((?:{_UNIT})?(?: [A-Z]{{3}})?)([-)]?)"
 )
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1, "(-)": -1}
 # Debit and credit marks. One letter counts only after an amount with cents, since 12 C and 4D are other things.
 _SIDE = re.compile(r"(?i:(dr|db|cr)\.? (.+)|(.*[^a-z])\(?(dr|db|cr)\.?\)?)|(.*[.,]\d\d) ?([DCSH])")
 _CREDIT = ("cr", "c", "h")
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019\uff0c", "--   ',", "\u200e\u200f\u202a\u202b\u202c")
 # The second form of grouping is India's: 12,34,567.
 _WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?(?:[eE].+)?")
 _WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?(?:[eE].+)?")
@@ -84,7 +83,7 @@ def read_number(text: str, known_unit: str = "") -> tuple[Number | None, Number 
     """
     if isinstance(text, Typed):
         return (text.value, text.value, "") if isinstance(text.value, float) else None
-    if plain := _PLAIN.fullmatch(text):
+    if plain := PLAIN_NUMBER.fullmatch(text):
         if plain[1] is None:
             whole = int(text)
             return whole, whole, ""
@@ -92,8 +91,12 @@ def read_number(text: str, known_unit: str = "") -> tuple[Number | None, Number 
             return float(text), None, ""
     if len(text) >= 50 or not _DIGIT.search(text):
         return None
-    text, side = split_side(unguard(text if text.isascii() else text.translate(_TYPOGRAPHY)))
-    match = _DRESSED.fullmatch(text[1:] if text[:2] in ("'-", "'+") else text)
+    text = unguard(western_figures(text))
+    # An apostrophe before digits alone marks them as a code. Japanese code pages have the yen sign at the backslash.
+    if text.startswith("'") and not text.strip("'").isdecimal():
+        text = text.strip("'")
+    text, side = split_side(text.replace("\\", "\u00a5"))
+    match = _DRESSED.fullmatch(text)
     if not match or is_code(text):
         return None
     digits, sign = match[4], _SIGNS.get(match[1] + match[3] + match[5] + match[7])
@@ -133,7 +136,7 @@ def _value(digits: str) -> Number:
 @lru_cache(maxsize=1 << 16, typed=True)
 def kind_of(text: str) -> str:
     """One of missing, number, date, bool and text. A code counts as a number: neither is a heading."""
-    if _PLAIN.fullmatch(text):
+    if PLAIN_NUMBER.fullmatch(text):
         return "number"
     lower = text.lower()
     if lower in MISSING:

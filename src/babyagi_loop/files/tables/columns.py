@@ -22,6 +22,8 @@ BARE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _BARE_NUMBERS = re.compile(rf"(?:{BARE_NUMBER.pattern}\n)++")
 _SURE_POINT = re.compile(r"\.(?!\d{3}\n)")
 _SHORT_DATE = re.compile(r"(\d\d)([-/.])\d\d[-/.](\d\d)(?!\d)")
+_COMPACT = re.compile(r"((?:19|20)\d\d)([01]\d)(?<!19)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(?:Z|\[.*\])?)?", re.ASCII)
+_COMPACT_YEAR_LAST = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)", re.ASCII)
 _MIDNIGHT = re.compile(r".{10}(?:[T ]00:00(?::00(?:\.0+)?)?)?")
 
 
@@ -101,7 +103,8 @@ def _read(name: str, cells: Sequence[str], counts: Counter[str], choices: Choice
     if Typed in types and any(isinstance(cell, Typed) and not isinstance(cell.value, float) for cell in counts):
         return Column(name, "nested", cells, {cell: getattr(cell, "value", cell) for cell in counts})
     words = name.lower().replace("_", " ")
-    if types == {str} and not (_PHONE.search(words) or _DATED.search(words)) and (plain := _bare(name, cells, counts)):
+    compact = bool(_DATED.search(words)) or _are_compact_dates(counts, words)
+    if types == {str} and not (_PHONE.search(words) or compact) and (plain := _bare(name, cells, counts)):
         return plain
     present = {cell: count for cell, count in counts.items() if cell.lower() not in MISSING}
     column = Column(name, "text", cells)
@@ -109,12 +112,19 @@ def _read(name: str, cells: Sequence[str], counts: Counter[str], choices: Choice
         return replace(column, kind="bool", values={cell: BOOLEANS[cell.lower()] for cell in present})
     if len(present) > 5000 and _is_mostly_words(counts):
         return replace(column, values={cell: plain_text(cell) for cell in counts})
-    if typed := _dates(column, present, words, choices) or _numbers(column, present, words, comma):
+    if typed := _dates(column, present, words, choices, compact) or _numbers(column, present, words, comma):
         return typed
     is_name = _PHONE.search(words) or _IDENTIFIER.search(words)
     return replace(
         column, values={cell: plain_text(cell) for cell in counts}, orders={} if is_name else orders_of(present)
     )
+
+
+def _are_compact_dates(cells: Collection[str], words: str) -> bool:
+    """Whether all cells are days like 20260301. Serial numbers that start with a year soon pass a month's end."""
+    present = (cell for cell in cells if cell.lower() not in MISSING)
+    are_days = all(cell[7:8].isdecimal() and cell[:8].isdecimal() and _read_date(cell, True) for cell in present)
+    return are_days and not (_IDENTIFIER.search(words) or _PHONE.search(words))
 
 
 def _is_mostly_words(counts: Counter[str]) -> bool:
@@ -178,8 +188,8 @@ def _choose(column: Column, readings: Mapping[str, Any], hint: bool | None, doub
     return replace(column, values=values, flipped=proven, read_flipped=flipped if matters else None)
 
 
-def _dates(column: Column, counts: Mapping[str, int], words: str, choices: Choices) -> Column | None:
-    read = partial(_read_date, compact=bool(_DATED.search(words)), yearfirst=bool(choices.yearfirst))
+def _dates(column: Column, counts: Mapping[str, int], words: str, choices: Choices, compact: bool) -> Column | None:
+    read = partial(_read_date, compact=compact, yearfirst=bool(choices.yearfirst))
     readings, strays = _readings(counts, read, 1 / 2)
     short = [match for cell in readings if (match := _SHORT_DATE.match(cell))]
     if not readings or (short and short[0][2] == "-" and len(readings) == 1 and not _DATED.search(words)):
@@ -215,12 +225,14 @@ def _may_lead_with_year(dates: Sequence[re.Match[str]]) -> bool:
 
 
 def _read_date(cell: str, compact: bool, **options: Any) -> tuple[str | None, str | None] | None:
-    """With `compact` also 20260301 and a spreadsheet's day number, which only a column's name tells from numbers."""
+    """With `compact` also 20260301 and a spreadsheet's day number, which only their column tells from numbers."""
     cell = unguard(cell)
     if compact and len(cell) == 5 and cell.isdecimal() and 20_000 < int(cell) < 70_000:
         cell = (date(1899, 12, 30) + timedelta(int(cell))).isoformat()
-    if compact and len(cell) == 8 and cell.isdigit() and cell[:2] in ("19", "20"):
-        cell = f"{cell[:4]}-{cell[4:6]}-{cell[6:]}"
+    if compact and (match := _COMPACT.fullmatch(cell)):
+        cell = match.expand(r"\1-\2-\3 \4:\5:\6" if match[4] else r"\1-\2-\3")
+    elif compact and (match := _COMPACT_YEAR_LAST.fullmatch(cell)):
+        cell = "/".join(match.groups())
     return read_date(cell, **options)
 
 
@@ -240,6 +252,9 @@ def _numbers(column: Column, counts: Mapping[str, int], words: str, comma: bool 
         )
         if reading := read_number(bare, unit):
             readings[cell] = reading
+    if all(cell[0] == "\u25b2" for cell in strays) and any(pair[0] or pair[1] for pair in readings.values()):
+        # Among unmarked amounts, and with none that points down, this triangle is Japan's minus and no rise.
+        readings |= {cell: reading for cell in strays if (reading := read_number("-" + cell[1:], unit))}
     strays = tuple(cell for cell in strays if cell not in readings)
     if 3 * sum(counts[cell] for cell in strays) > sum(counts.values()) * (1.5 if unit or has_decimals else 1):
         return None

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from .locales import Months, fold, is_weekday, month_of
+from .locales import Months, day_halves, fold, is_weekday, month_of, western_figures
 
 Readings = tuple[str | None, str | None]
 
@@ -15,31 +15,37 @@ _LINK = rf"(?:{_LETTER}{{1,2}}\b)?[-/., ]{{0,2}}(?:{_LETTER}{{1,3}} )??"
 _FORMS = tuple(
     re.compile(rf"(?:(?P<weekday>{_LETTER}{{2,12}})(?:-{_LETTER}+)?\.?,? )??{form}(?![0-9])(?P<rest>.*)", re.DOTALL)
     for form in (
-        r"(?P<a>[0-9]{1,4})(?P<mark>[-/., ]) ?(?P<b>[0-9]{1,2})[-/., ] ?(?P<c>[0-9]{1,4})",
-        r"(?P<year>[0-9]{4}) ?[^ -~] ?(?P<month>[0-9]{1,2}) ?[^ -~] ?(?P<day>[0-9]{1,2})",
+        r"(?P<a>[0-9]{1,4})(?P<mark>[-/., ]) ?(?P<b>[0-9]{1,2})[-/., '] ?(?P<c>[0-9]{1,4})",
+        r"(?P<year>[0-9]{4}) ?(?:[^ -~]|:) ?(?P<month>[0-9]{1,2}) ?(?:[^ -~]|:) ?(?P<day>[0-9]{1,2})",
         rf"(?P<day>[0-9]{{1,2}}){_LINK}(?P<name>{_NAME})[-/., ]{{0,2}}(?:{_LETTER}{{1,3}} )?'?(?P<year>[0-9]{{2,4}})",
         rf"(?P<name>{_NAME})[-/., ]{{1,2}}(?P<day>[0-9]{{1,2}})(?:{_LETTER}{{2}})?[-/., ]{{1,2}}"
         r"(?P<clock>\d\d:\d\d:\d\d (?:[A-Z]{3,4} )?)?(?P<year>[0-9]{2,4})(?!:)",
         rf"(?P<year>[0-9]{{4}})[-/., ]{{1,2}}(?P<name>{_NAME})[-/., ]{{1,2}}(?P<day>[0-9]{{1,2}})",
     )
 )
-_TWO_NUMBERS = re.compile(r"[0-9][^0-9]+[0-9]")
+_TWO_NUMBERS = re.compile(r"\d\D+\d")
+_TIME_FIRST = re.compile(r"(\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?),? (.+)")
+_FOREIGN_HALF = re.compile(r" (?:([^ -\u036f]+) ?)?(\d\d?:\d\d(?::\d\d)?)(?: ([^ -\u036f]\D*))?$")
 _TIME = re.compile(
     rf"(?:T|[-,_ ]+(?:{_LETTER}{{1,3}} )?)([0-9]{{1,2}})([:.h][0-5][0-9](?:[:.][0-5][0-9](?:[.,:][0-9]+)?)?)"
-    r" ?(?:([ap])\.? ?m\.?)? ?(?:(?:UTC|GMT)?([-+]\d\d(?::?\d\d)?)|(Z|UTC|GMT))?(?: ?\(?[a-z]{1,5}\)?)?",
+    r" ?(?:([ap])\.? ?m\.?)? ?(?:(?:UTC|GMT)?([-+]\d\d(?::?\d\d)?)|(Z|UTC|GMT))?"
+    r"(?: ?[a-z]{1,5}| ?[(\[][\w :.+/-]+[)\]]| [a-z]+/[\w/]+)?",
     re.IGNORECASE,
 )
 # A closing point, a letter for "year", or a weekday in brackets.
 _CLOSING = re.compile(rf"\.?(?: ?{_LETTER}\.| ?[^\x00-\x7f](?!\w)| ?\({_LETTER}+\))?")
 _SECOND_DATE = re.compile(rf" \(?(?:{_LETTER}+[.:]? ){{1,3}}([0-9][^)]*)\)?")
 _PARTIAL = re.compile(
-    rf"(?:([0-9]{{1,2}})[-. ]{{0,2}}({_NAME})\.?|({_NAME}|[0-9]{{1,2}}(?=/\d{{4}}))[-/. ]+([0-9]{{2,4}}))"
+    rf"(?:([0-9]{{1,2}})[-. ]{{0,2}}({_NAME})\.?|({_NAME}|[0-9]{{1,2}}(?=/\d{{4}}))[-/. ]+([0-9]{{1,4}}))"
 )
 
 
 def _match(text: str) -> re.Match[str] | None:
-    if not 5 < len(text) < 70 or not _TWO_NUMBERS.search(text):
+    if not 5 < len(text) < 80 or not _TWO_NUMBERS.search(text):
         return None
+    text = western_figures(text).strip("'")
+    if ":" in text[:3] and (turned := _TIME_FIRST.fullmatch(text)):
+        text = f"{turned[2]} {turned[1]}"
     return next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
 
 
@@ -101,6 +107,10 @@ def _time(rest: str) -> str | None:
     """The time of day in what follows a date, or "" if there is none. None if something else follows."""
     if _CLOSING.fullmatch(rest) or ((second := _SECOND_DATE.fullmatch(rest)) and _match(second[1])):
         return ""
+    if not rest.isascii() and (foreign := _FOREIGN_HALF.search(rest)):
+        word = (foreign[1] or foreign[3] or "").replace(".", "")
+        if word and word in day_halves():
+            rest = f"{rest[: foreign.start()]} {foreign[2]} {day_halves()[word]}m"
     closing = _CLOSING.match(rest)
     if not (match := _TIME.fullmatch(rest, closing.end() if closing else 0)):
         return None

@@ -77,11 +77,12 @@ def _is_year(cell: str) -> bool:
 def table_starts(rows: Sequence[Row], numbers: Sequence[int]) -> list[int]:
     """The places in `numbers` at which a table begins, with the title lines just above its header."""
     starts, reach, spaced = [0], 0, is_spaced(numbers)
+    worded = _rows_of_words(rows, numbers)
     for place, number in enumerate(numbers):
         row = rows[number]
-        if is_lone(row):
+        if (len(row) <= reach and number not in worded) or is_lone(row):
             continue
-        if place and _may_be_header(rows, numbers, place, reach):
+        if place and number in worded and _may_be_header(rows, numbers, place, reach):
             top = place
             while top > starts[-1] and is_lone(title := rows[numbers[top - 1]]) and _word_places(title):
                 top -= 1
@@ -98,11 +99,22 @@ def table_starts(rows: Sequence[Row], numbers: Sequence[int]) -> list[int]:
     return starts
 
 
+def _rows_of_words(rows: Sequence[Row], numbers: Sequence[int]) -> set[int]:
+    """The rows that have only words and years. The columns with the fewest distinct values rule out most quickly."""
+    sample = [rows[number] for number in numbers[:SAMPLE_ROWS]]
+    typed = {index: len({cell_at(row, index) for row in sample}) for index in _value_places(sample[-1])}
+    for index in sorted(typed, key=typed.__getitem__):
+        numbers = [n for n in numbers if len(rows[n]) <= index or not _is_value(rows[n][index])]
+    return {number for number in numbers if not any(map(_is_value, rows[number]))}
+
+
+def _is_value(cell: str) -> bool:
+    return kind_of(cell) in _VALUES and not _is_year(cell)
+
+
 def _may_be_header(rows: Sequence[Row], numbers: Sequence[int], place: int, reach: int) -> bool:
-    """Whether the row has only words and years, and is not simply one more in a run of such rows."""
+    """Whether a row of words is not simply one more in a run of such rows."""
     row, before = rows[numbers[place]], rows[numbers[place - 1]]
-    if any(kind_of(cell) in _VALUES and not _is_year(cell) for cell in row):
-        return False
     in_run = numbers[place] == numbers[place - 1] + 1 and len(before) == len(row) and not any(row[reach:])
     following = (rows[number] for number in numbers[place + 1 : place + 2])
     return not in_run or is_lone(before) or any(map(_value_places, following))

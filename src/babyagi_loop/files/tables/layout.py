@@ -24,9 +24,7 @@ from .headers import (
 from .records import judge
 
 __all__ = [
-    "Grid",
     "Reason",
-    "Row",
     "SetAside",
     "TableError",
     "choose",

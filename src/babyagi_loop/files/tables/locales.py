@@ -1,11 +1,23 @@
 """Currencies and month names from Babel's data, loaded when a cell first needs them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
 Months = Mapping[str, int]
+
+_MARKS = str.maketrans(
+    "\u2212\u2013\u25b3\uff0d\uff0b\u00a0\u202f\u2009\u2019\uff0c\u066c\uff0e\u066b\uff0f\uff1a\uff05",
+    "----+   ',,../:%",
+    "\u200e\u200f\u202a\u202b\u202c",
+)
+
+
+def western_figures(text: str) -> str:
+    """The text with the digits of any script, and the signs and marks that go with them, in ASCII."""
+    return text if text.isascii() else re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text.translate(_MARKS))
 
 
 def fold(word: str) -> str:
@@ -44,9 +56,16 @@ def currency_codes() -> frozenset[str]:
 
 @cache
 def currency_symbols() -> frozenset[str]:
-    """Symbols without their closing point, and currency names of one character."""
-    found = set()
-    for data in map(_data, _locales()):
+    """Symbols without their closing point, and outside the Latin script the start of a country's name for its money."""
+    from babel.core import get_global
+
+    found: set[str] = set()
+    for locale in _locales():
+        language, _, territory = locale.rpartition("_")
+        for code, _, ended, _ in get_global("territory_currencies").get(territory, ()) if language else ():
+            words = _data(language).get("currency_names", {}).get(code, "").split()[-1:]
+            found.update(word[:3] for word in words if min(word) > "\u036f" and not ended)
+        data = _data(locale)
         found.update(data.get("currency_symbols", {}).values())
         names = (forms.get("other", "") for forms in data.get("currency_names_plural", {}).values())
         found.update(name for name in names if len(name) == 1)
@@ -96,6 +115,17 @@ def months_of(words: Iterable[str]) -> Months | None:
     first, *others = (_months(locale) for locale in _locales() if fit(locale) == best)
     agreed = all(other.get(name, first[name]) == first[name] for other in others for name in names & first.keys())
     return first if agreed else None
+
+
+@cache
+def day_halves() -> Mapping[str, str]:
+    """Maps the words for a.m. and p.m. in other scripts than Latin, without their points, to a or p."""
+    widths = (
+        each for data in map(_data, _locales()) for each in data.get("day_periods", {}).get("format", {}).values()
+    )
+    names = ((each.get(half, ""), half[0]) for each in widths if isinstance(each, dict) for half in ("am", "pm"))
+    pairs = {(name.replace(".", ""), half) for name, half in names if name > "\u036f"}
+    return {name: half for name, half in pairs if not {(name, "a"), (name, "p")} <= pairs}
 
 
 @cache

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
+from operator import itemgetter
 
-from .cells import DASHES, kind_of, read_number
+from .cells import DASHES, PLAIN_NUMBER, kind_of, read_number
 from .grid import Reason, Row
 from .headers import SAMPLE_ROWS, Kinds, cell_at, filled, is_lone, typed_only, usual_kinds
 from .sums import Figures, balance_columns, figures_of
@@ -60,14 +62,19 @@ class Pattern:
     def gaps(self, row: Row) -> list[int]:
         return [index for index in self.keys if cell_at(row, index) in DASHES]
 
-    def fits(self, row: Row) -> bool:
-        padded = row if len(row) > self._last else (*row, *[""] * (self._last + 1))
-        if not DASHES.isdisjoint(map(padded.__getitem__, self.keys)) or is_lone(row) or row[0].startswith("# "):
-            return False
-        for index, kind in self.typed.items():  # noqa: SIM110  A loop is twice as quick, and this runs for every row.
-            if kind_of(padded[index]) not in (kind, "missing"):
-                return False
-        return True
+    def fitting(self, rows: Sequence[Row]) -> list[bool]:
+        """Whether each row has all that records have, and nothing else. Each distinct cell is looked at once."""
+        fits = [len(row) - row.count("") != 1 and not row[0].startswith("# ") for row in rows]
+        padded = [row if len(row) > self._last else (*row, *[""] * (self._last + 1)) for row in rows]
+        for index in self.keys | self.typed.keys():
+            distinct = set(cells := list(map(itemgetter(index), padded)))
+            wrong = distinct & DASHES if index in self.keys else set()
+            if kind := self.typed.get(index):
+                doubtful = filterfalse(PLAIN_NUMBER.fullmatch, distinct) if kind == "number" else distinct
+                wrong.update(cell for cell in doubtful if kind_of(cell) not in (kind, "missing"))
+            if wrong:
+                fits = [fit and cell not in wrong for fit, cell in zip(fits, cells, strict=True)]
+        return fits
 
     def labels(self, row: Row) -> dict[int, str]:
         """The row's words by column, less those that nearly every record has, such as a currency."""
@@ -80,6 +87,11 @@ class Pattern:
     def is_described(self, row: Row) -> bool:
         """Whether the row has words of its own where every record has."""
         return any(self.kinds[index] == "text" for index in self.keys & self.labels(row).keys())
+
+    def is_only_balance(self, row: Row) -> bool:
+        """Whether the row has a label, and no figure outside the running balances."""
+        amounts = {index for index in self.numbers if kind_of(cell_at(row, index)) == "number"}
+        return 0 < len(amounts) < len(self.numbers) and amounts <= self.balances and bool(self.labels(row))
 
     def is_hinted(self, row: Row) -> bool:
         return any(map(TOTAL_WORDS.fullmatch, self.labels(row).values()))

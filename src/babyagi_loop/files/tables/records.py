@@ -10,11 +10,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import islice
 
 from .asides import Place, judge_figures, judge_words
 from .cells import DASHES, Formula, kind_of
 from .grid import Reason, Row
+from .groups import group_totals
 from .headers import SAMPLE_ROWS, cell_at, is_lone, is_spaced, usual_kinds
 from .pattern import Pattern, Verdict, pattern_of
 from .sums import Figures, Match, RunningSums, figures_of, match_sums
@@ -36,7 +38,7 @@ class Condensed(tuple[str, ...]):
 def settled_pattern(body: Sequence[Row], numbers: Sequence[int]) -> Pattern:
     """The pattern of the first rows, once those among them that may be no records are left out."""
     loose, sample = pattern_of(body), body[:SAMPLE_ROWS]
-    if not loose.kinds or all(map(loose.fits, sample)):
+    if not loose.kinds or all(loose.fitting(sample)):
         return loose
     verdicts = _Judge(sample, numbers, loose, (), whole=len(body) <= SAMPLE_ROWS, thorough=True).run()
     records = [row for place, row in enumerate(sample) if place not in verdicts]
@@ -74,7 +76,7 @@ class _Judge:
     ) -> None:
         self.body, self.pattern, self.openings, self.thorough = body, pattern, list(openings), thorough
         self.whole, self.last = whole, len(body) - 1
-        self.fits = [pattern.fits(row) for row in body]
+        self.fits = pattern.fitting(body)
         gaps = (place for place in range(1, len(body)) if numbers[place] > numbers[place - 1] + 1)
         self.parted = set() if is_spaced(numbers) else set(gaps)
         self.tail = len(body)
@@ -139,6 +141,7 @@ class _Judge:
                 self.sums.totals.append(figures)
         if self.whole and self.last > 2:
             self._weigh_first()
+            self.verdicts |= group_totals(self.body, self.pattern, self.verdicts)
         if self.thorough:
             self._add_namesakes()
         return self.verdicts
@@ -163,6 +166,14 @@ class _Judge:
     def _is_outer(self, place: int) -> bool:
         return place in (0, self.tail - 1) or place in self.edges or place in self.parted or place + 1 in self.parted
 
+    @cached_property
+    def _has_unpriced_records(self) -> bool:
+        """Whether dated rows amid the records have a balance and no amount, so that one at an end is no different."""
+        inner = (row for place, row in enumerate(self.body[:SAMPLE_ROWS]) if not self._is_outer(place))
+        return bool(self.pattern.dates) and any(
+            self.pattern.is_only_balance(row) and not self.pattern.is_undated(row) for row in inner
+        )
+
     def _weigh(self, place: int, row: Row, figures: Figures) -> Verdict | None:
         pattern, fits = self.pattern, self.fits[place]
         if Formula in map(type, row) and _is_sum_formula(row, self.body[place - 1 : place]):
@@ -171,10 +182,9 @@ class _Judge:
         where = Place(not self.sums.count, place >= self.tail, place in self.edges, apart)
         if not fits and not any(kind_of(cell) in ("number", "date", "bool") for cell in row):
             return judge_words(row, pattern, where, self.sectioned)
-        if (self._is_outer(place) or pattern.is_undated(row)) and pattern.labels(row):
-            amounts = {index for index in pattern.numbers if kind_of(cell_at(row, index)) == "number"}
-            if amounts and len(pattern.numbers) > len(amounts) and amounts <= pattern.balances:
-                return Verdict(Reason.BALANCE)
+        is_set_off = pattern.is_undated(row) or (self._is_outer(place) and not self._has_unpriced_records)
+        if is_set_off and pattern.is_only_balance(row):
+            return Verdict(Reason.BALANCE)
         score = max(self._score(place, row, figures), self.series.get(place, 0))
         if score >= _SURE:
             return _TOTAL
@@ -258,6 +268,7 @@ class _Judge:
         ends = (self.pattern.labels(self.body[place]).values() for place in (0, self.last))
         a, b = ("".join(labels).casefold().replace(" ", "")[:80] for labels in ends)
         start, _, size = SequenceMatcher(None, a, b).find_longest_match()
-        between = ("".join(row).casefold().replace(" ", "") for row in self.body[1 : min(self.last, SAMPLE_ROWS)])
+        inner = (place for place in range(1, min(self.last, SAMPLE_ROWS)) if place not in self.verdicts)
+        between = ("".join(self.body[place]).casefold().replace(" ", "") for place in inner)
         shortest = 5 if a.isascii() or len(a) > 8 else 2  # Two Chinese characters make a word.
         return size >= shortest and not any(a[start : start + size] in row for row in between)

@@ -9,7 +9,7 @@ import csv
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -67,8 +67,9 @@ class Scanner:
         body = sorted({*self.grid.rows, *(each.row for each in self.grid.set_aside if each.row > self.grid.rows[0])})
         self.pattern = settled_pattern([self.head[number] for number in body], body)
         self.columns = read_columns(replace(self.grid, unsure=()), self.choices)
-        fitting = [self.head[number] for number in self.grid.rows if self.pattern.fits(self.head[number])]
-        self._template = max(fitting or [self.head[self.grid.rows[-1]]], key=lambda row: -row.count(""))
+        records = [self.head[number] for number in self.grid.rows]
+        fitting = list(compress(records, self.pattern.fitting(records)))
+        self._template = max(fitting or records[-1:], key=lambda row: -row.count(""))
 
     @contextmanager
     def _open(self) -> Iterator[TextIO]:

@@ -13,7 +13,7 @@ from ..encoding import Decoded, decode
 from .cells import kind_of
 from .delimited import NO_SEPARATOR, delimited_rows
 from .grid import Grid, Row, TableError, check_size
-from .layout import find_tables, largest_table
+from .layout import find_tables
 from .markup import EXCEL_XML, excel_xml_tables, page_tables
 from .workbooks import SIGNATURES, as_cell, open_workbook
 
@@ -115,11 +115,6 @@ def stacked_tables(tables: Iterable[Sequence[Row]], totals: bool | None = None) 
             last = joined.setdefault(table[0], [])
         last += table
     return [grid for rows in joined.values() for grid in find_tables(rows, totals=totals)]
-
-
-def page_grid(html: str) -> Grid:
-    """The largest table of a page."""
-    return largest_table(stacked_tables(page_tables(html)))
 
 
 def all_rows(path: Path, suffix: str, max_bytes: int = 20_000_000, limit: int | None = None) -> dict[str, list[Row]]:

@@ -1,5 +1,6 @@
 """The arithmetic that shows a row to be a total or a balance."""
 
+import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,12 +12,14 @@ from .grid import Row
 Figures = Mapping[int, float]
 """A row's numbers other than zero, by column."""
 
+_ONE_READING = re.compile(r"-?[1-9][0-9]{0,14}(?:\.[0-9][0-9]?)?")
+
 
 def figures_of(row: Row, places: Sequence[int], comma: bool) -> Figures:
     figures = {}
     for index in places:
         cell = row[index] if index < len(row) else ""
-        if cell.isdecimal() and cell[0] != "0" and len(cell) < 16:
+        if _ONE_READING.fullmatch(cell):
             figures[index] = float(cell)
         elif cell and (pair := read_number(cell)) and (value := (pair[1] if comma else pair[0]) or pair[0] or pair[1]):
             figures[index] = value

@@ -3,17 +3,17 @@
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import iterparse
 
 from .cells import Formula, Typed
 from .grid import MAX_CELLS, Row, TableError, check_size
-from .merged import Span, fill_merged
+from .merged import fill_merged
+from .unseen import Unseen, unseen_in_ods, unseen_in_xlsb
 
 MAX_UNPACKED = 1_000_000_000
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -23,7 +23,6 @@ _FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>]*[^/]>')
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _RESULT = re.compile(rb"(?:</f>|<f [^>]*/>)<v>(?!0?<)")
 _PADDED_FORMAT = re.compile(rb'formatCode="00+"')
-_ODF = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def as_cell(value: object) -> str:
@@ -47,7 +46,7 @@ class Workbook:
     def __init__(self, path: Path, limit: int) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        self._path, self._has_blind_spots, self._zeros_are_blank, self._is_odf = path, False, False, False
+        self._path, self._has_blind_spots, self._zeros_are_blank, self._members = path, False, False, set[str]()
         with path.open("rb") as file:
             if file.read(4) == SIGNATURES[0]:
                 with zipfile.ZipFile(file) as archive:
@@ -62,7 +61,7 @@ class Workbook:
         if sum(member.file_size for member in archive.infolist()) > limit:
             raise TableError(f"the workbook unpacks to over {limit // 1_000_000} MB. Save the sheet as CSV.")
         names = archive.namelist()
-        self._is_odf = "content.xml" in names
+        self._members = set(names)
         if "xl/workbook.xml" not in names:
             return
         has_formulas = has_results = False
@@ -80,7 +79,10 @@ class Workbook:
         self._has_blind_spots |= uncomputed or padded
 
     def rows(self, name: str, limit: int | None = None, *, merge: bool = True) -> list[Row]:
-        """The sheet's first `limit` rows, from cell A1. With `merge`, merged cells fill the rows that they span."""
+        """The sheet's first `limit` rows, from cell A1.
+
+        With `merge`, merged cells fill the rows that they span, and the errors of `.ods` and `.xlsb` files are shown.
+        """
         sheet = self._book.get_sheet_by_name(name)
         if sheet.end is None:
             return []
@@ -90,7 +92,14 @@ class Workbook:
             rows = self._completed(name, rows, limit)
         if not merge:
             return rows
-        return fill_merged(rows, self._odf_spans.get(name, []) if self._is_odf else sheet.merged_cell_ranges or [])
+        if "content.xml" in self._members:
+            unseen = self._unseen_in_ods.get(name, Unseen())
+        elif "xl/workbook.bin" in self._members:
+            with zipfile.ZipFile(self._path) as archive:
+                unseen = unseen_in_xlsb(archive, name)
+        else:
+            unseen = Unseen(list(sheet.merged_cell_ranges or []))
+        return fill_merged(_with_errors(rows, unseen.errors, limit), unseen.spans)
 
     def _completed(self, name: str, rows: list[Row], limit: int | None) -> list[Row]:
         """Adds what calamine does not tell: errors, formulas with no saved result, and a code's leading zeros."""
@@ -122,24 +131,22 @@ class Workbook:
         return str(saved.value).zfill(len(saved.number_format)) if is_padded else ""
 
     @cached_property
-    def _odf_spans(self) -> dict[str, list[Span]]:
-        """The merged ranges of each sheet, which calamine gives only for Excel's formats."""
-        spans: dict[str, list[Span]] = {}
-        found: list[Span] = []
-        row = 0
-        with zipfile.ZipFile(self._path) as archive, archive.open("content.xml") as content:
-            for _, element in iterparse(content):
-                if element.tag == _ODF + "table":
-                    spans[element.get(_ODF + "name", "")], found, row = found, [], 0
-                elif element.tag == _ODF + "table-row":
-                    column = 0
-                    for cell in element:
-                        if (height := int(cell.get(_ODF + "number-rows-spanned", 1))) > 1:
-                            found.append(((row, column), (row + height - 1, column)))
-                        column += int(cell.get(_ODF + "number-columns-repeated", 1))
-                    row += int(element.get(_ODF + "number-rows-repeated", 1))
-                    element.clear()
-        return spans
+    def _unseen_in_ods(self) -> dict[str, Unseen]:
+        with zipfile.ZipFile(self._path) as archive:
+            return unseen_in_ods(archive)
+
+
+def _with_errors(rows: list[Row], errors: Sequence[tuple[range, range, str]], limit: int | None) -> list[Row]:
+    if not errors:
+        return rows
+    height = min(max(len(rows), *(numbers.stop for numbers, _, _ in errors)), limit or MAX_CELLS)
+    width = max(max(map(len, rows), default=0), *(columns.stop for _, columns, _ in errors))
+    check_size(height, width)
+    cells = [[*row, *[""] * (width - len(row))] for row in rows + [()] * (height - len(rows))]
+    for numbers, columns, text in errors:
+        for row in cells[numbers.start : numbers.stop]:
+            row[columns.start : columns.stop] = [text] * len(columns)
+    return list(map(tuple, cells))
 
 
 def _check_extent(xml: bytes) -> None:
