@@ -86,6 +86,14 @@ def outcome(path):
     return cells, list(map(str, plain.dtypes)), table.attrs
 
 
+def test_a_short_row_does_not_hide_a_long_one(tmp_path):
+    lines = ["n,amount", *(f"{n},{n % 7}" for n in range(1, 900))]
+    lines[700:702] = ["700", "701,1,250"]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    with pytest.raises(TableError, match="row 702 has 3 cells"):
+        read_table(tmp_path / "t.csv")
+
+
 @pytest.mark.parametrize("seed", [*range(30), 82])
 def test_both_ways_of_reading_agree(tmp_path, monkeypatch, seed):
     (path := tmp_path / "t.csv").write_bytes(random_file(seed))

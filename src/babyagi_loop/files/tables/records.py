@@ -19,7 +19,7 @@ from .grid import Reason, Row
 from .groups import group_totals
 from .headers import SAMPLE_ROWS, cell_at, is_lone, is_spaced, usual_kinds
 from .pattern import Pattern, Verdict, pattern_of
-from .sums import Figures, Match, RunningSums, figures_of, match_sums
+from .sums import Figures, Match, RunningSums, column_sums, figures_of, match_sums
 
 LONG = 2000
 """In a longer table, a row that looks like any record is weighed only at an end or beside a gap."""
@@ -83,6 +83,7 @@ class _Judge:
         while whole and self.tail > 1 and not self.fits[self.tail - 1]:
             self.tail -= 1
         self.edges = self._edges()
+        self.outer = {0, self.tail - 1, *self.edges, *self.parted, *(gap - 1 for gap in self.parted)}
         lone = [place for place, row in enumerate(body[: self.tail]) if not self.fits[place] and is_lone(row)]
         self.sectioned = len(lone) > 1 and lone[0] == 0 and all(self.fits[p + 1 : p + 2] == [True] for p in lone)
         self.series = self._series() if thorough else {}
@@ -123,12 +124,17 @@ class _Judge:
         return {place: plain if self._is_whole(place) else score + 5 for place in found}
 
     def run(self) -> dict[int, Verdict]:
+        start = 0
         for place, row in enumerate(self.body):
+            examine = self.thorough or not self.fits[place] or place in self.outer or place - 1 in self.verdicts
+            if not examine and type(row) is not Condensed:
+                continue
+            self._add_records(self.body[start:place])
+            start = place + 1
             if place in self.parted:
                 self.sums.mark()
             figures = self.pattern.figures(row)
-            examine = self.thorough or not self.fits[place] or self._is_outer(place) or place - 1 in self.verdicts
-            verdict = self._weigh(place, row, figures) if examine and type(row) is not Condensed else None
+            verdict = None if type(row) is Condensed else self._weigh(place, row, figures)
             if verdict is None:
                 self.sums.add(figures, getattr(row, "records", 1))
                 continue
@@ -139,12 +145,21 @@ class _Judge:
                 self.openings += figures.values()
             elif figures:
                 self.sums.totals.append(figures)
+        self._add_records(self.body[start:])
         if self.whole and self.last > 2:
             self._weigh_first()
             self.verdicts |= group_totals(self.body, self.pattern, self.verdicts)
         if self.thorough:
             self._add_namesakes()
         return self.verdicts
+
+    def _add_records(self, rows: Sequence[Row]) -> None:
+        """Adds a run of ordinary records to the sums. A long one is summed by column, which is quicker."""
+        if len(rows) > SAMPLE_ROWS:
+            self.sums.add(column_sums(rows[:-1], self.pattern.numbers, self.pattern.comma), len(rows) - 1)
+            rows = rows[-1:]
+        for row in rows:
+            self.sums.add(self.pattern.figures(row))
 
     def _add_namesakes(self) -> None:
         """A row with the label and the gaps of a total is one too, also if it is zero or stale."""
@@ -163,13 +178,10 @@ class _Judge:
         is_led = lead not in self.pattern.typed or kind_of(cell_at(row, lead)) != "text"
         return self.fits[place] or (is_led and not self.pattern.gaps(row) and not self.pattern.is_undated(row))
 
-    def _is_outer(self, place: int) -> bool:
-        return place in (0, self.tail - 1) or place in self.edges or place in self.parted or place + 1 in self.parted
-
     @cached_property
     def _has_unpriced_records(self) -> bool:
         """Whether dated rows amid the records have a balance and no amount, so that one at an end is no different."""
-        inner = (row for place, row in enumerate(self.body[:SAMPLE_ROWS]) if not self._is_outer(place))
+        inner = (row for place, row in enumerate(self.body[:SAMPLE_ROWS]) if place not in self.outer)
         return bool(self.pattern.dates) and any(
             self.pattern.is_only_balance(row) and not self.pattern.is_undated(row) for row in inner
         )
@@ -182,7 +194,7 @@ class _Judge:
         where = Place(not self.sums.count, place >= self.tail, place in self.edges, apart)
         if not fits and not any(kind_of(cell) in ("number", "date", "bool") for cell in row):
             return judge_words(row, pattern, where, self.sectioned)
-        is_set_off = pattern.is_undated(row) or (self._is_outer(place) and not self._has_unpriced_records)
+        is_set_off = pattern.is_undated(row) or (place in self.outer and not self._has_unpriced_records)
         if is_set_off and pattern.is_only_balance(row):
             return Verdict(Reason.BALANCE)
         score = max(self._score(place, row, figures), self.series.get(place, 0))

@@ -1,10 +1,10 @@
 """The arithmetic that shows a row to be a total or a balance."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from .cells import read_number
 from .grid import Row
@@ -24,6 +24,16 @@ def figures_of(row: Row, places: Sequence[int], comma: bool) -> Figures:
         elif cell and (pair := read_number(cell)) and (value := (pair[1] if comma else pair[0]) or pair[0] or pair[1]):
             figures[index] = value
     return figures
+
+
+def column_sums(rows: Sequence[Row], places: Sequence[int], comma: bool) -> Figures:
+    sums = {}
+    for index in places:
+        cells = [row[index] for row in rows if len(row) > index]
+        others = Counter(filterfalse(_ONE_READING.fullmatch, cells))
+        plain = sum(map(float, filterfalse(others.__contains__, cells)))
+        sums[index] = plain + sum(n * figures_of((cell,), (0,), comma).get(0, 0) for cell, n in others.items())
+    return {index: total for index, total in sums.items() if total}
 
 
 def digits_shared(stated: float, computed: float, addends: int) -> int:
