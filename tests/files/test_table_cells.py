@@ -191,7 +191,7 @@ def test_a_sample_may_break_off_inside_a_character():
     ],
 )
 def test_a_date_needs_no_help_from_its_column_name(column, cell, expected):
-    assert column(cell, cell).tolist() == [expected, expected]
+    assert column(cell, expected).tolist() == [expected, expected]
 
 
 @pytest.mark.parametrize(

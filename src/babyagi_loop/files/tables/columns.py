@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from .cells import BOOLEANS, MISSING, Formula, Number, Typed, is_code, kind_of, read_number, split_side, unguard
@@ -121,9 +122,10 @@ def _read(name: str, cells: Sequence[str], counts: Counter[str], choices: Choice
 
 
 def _are_compact_dates(cells: Collection[str], words: str) -> bool:
-    """Whether all cells are days like 20260301. Serial numbers that start with a year soon pass a month's end."""
+    """Whether all cells are dates, the first like 20260301. Serial numbers soon pass the end of a month."""
     present = (cell for cell in cells if cell.lower() not in MISSING)
-    are_days = all(cell[7:8].isdecimal() and cell[:8].isdecimal() and _read_date(cell, True) for cell in present)
+    first = next(present, "")
+    are_days = first[:8].isdecimal() and all(len(c) > 7 and _read_date(c, True) for c in chain([first], present))
     return are_days and not (_IDENTIFIER.search(words) or _PHONE.search(words))
 
 
