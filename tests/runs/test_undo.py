@@ -75,3 +75,12 @@ def test_show_tells_the_truth_after_a_killed_apply_or_undo(make_agent, work, mom
     agent.apply(run)
     killed_at(owner, method or "undone", lambda: agent.undo(run))
     assert agent.show(run).applied == (work / "a.txt").exists() == (not happens)
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_the_changed_files_name_both_ends_of_a_move(make_agent, work, dry_run):
+    (work / "a.jpeg").write_text("cat")
+    agent = make_agent()
+    run = agent.try_script('import os; os.rename("a.jpeg", "a.jpg")', dry_run=dry_run).run
+    ends = [(file.path, file.moved_to, file.moved_from) for file in agent.files(run)]
+    assert ends == [("a.jpeg", "a.jpg", None), ("a.jpg", None, "a.jpeg")]

@@ -23,6 +23,9 @@ class Output:
     type: str
     """`file`, `folder` or `link`."""
     size: int
+    moved_to: str | None = None
+    """Where a file that has left this path is now."""
+    moved_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,10 @@ class Outputs:
         last = sides.new or sides.old
         assert last is not None
         change: Literal["added", "changed", "deleted"] = "changed" if sides.old else "added"
-        return Output(path, change if sides.new else "deleted", last.type, last.size if last.type == "file" else 0)
+        size = last.size if last.type == "file" else 0
+        if not sides.new:
+            return Output(path, "deleted", last.type, size, moved_to=self._targets.get(sides.path))
+        return Output(path, change, last.type, size, moved_from=next(map(shown, sides.elsewhere), None))
 
     def content(self, path: str) -> Path | None:
         """Where to read the file as the run left it. None if it is no file, or has been changed since."""
@@ -86,6 +92,10 @@ class Outputs:
         workspace = self._view.workspace
         in_place = [workspace.real_root / path for path in (sides.path, *sides.elsewhere) if workspace.status(path)]
         return next((path for path in (*sides.copies, *in_place) if _holds(path, node)), None)
+
+    @cached_property
+    def _targets(self) -> dict[str, str]:
+        return {origin: path for path, sides in self._changed.items() if sides.new for origin in sides.elsewhere[:1]}
 
     @cached_property
     def _changed(self) -> dict[str, _Sides]:

@@ -35,4 +35,6 @@ def list_files(folder: str | Path = ".", pattern: str = "*") -> list[Path]:
     os.listdir(folder)  # A folder that is not there is an error, not an empty list.
     any_case = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() and "[" not in pattern else c for c in pattern)
     found = _Listed(folder).glob(f"*{any_case}" if any_case.startswith(".") else any_case)
-    return sorted(path for path in found if path.is_file() and all(map(is_shown, path.relative_to(folder).parts)))
+    depth = len(Path(folder).parts)
+    files = (path for path in found if all(map(is_shown, path.parts[depth:])) and path.is_file())
+    return sorted(files, key=lambda path: path.parts)

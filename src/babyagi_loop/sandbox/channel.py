@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from ..errors import SetupError
@@ -248,7 +248,7 @@ def _exit_error(status: int, stderr: str) -> str:
 
 
 def _inside(path: str) -> bool:
-    return bool(path) and "\0" not in path and path[0] != "/" and ".." not in PurePosixPath(path).parts
+    return bool(path) and "\0" not in path and path[0] != "/" and ".." not in path.split("/")
 
 
 def _plain(value: Any, depth: int) -> Any:

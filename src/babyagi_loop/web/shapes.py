@@ -161,6 +161,8 @@ class File(BaseModel):
     change: Literal["added", "changed", "deleted"]
     type: str
     size: int
+    moved_to: str | None
+    moved_from: str | None
 
 
 class Table(BaseModel):

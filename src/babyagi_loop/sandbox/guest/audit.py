@@ -77,7 +77,9 @@ class Audit:
         os.write(self._notes, json.dumps([kind, *values]).encode() + b"\n")
 
     def install(self) -> None:
-        sys.addaudithook(self._audit)
+        audit = self._audit
+        # For each event Python looks for an attribute on the hook, which on a bound method costs an exception.
+        sys.addaudithook(lambda event, args: audit(event, args))
         for name in ("stat", "lstat", "access"):  # These raise no audit event.
             original = getattr(os, name)
             watched = self._watched(original)
