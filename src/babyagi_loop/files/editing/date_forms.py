@@ -21,6 +21,9 @@ def _digit_fields(dayfirst: bool, padded: bool) -> Iterator[tuple[str, _Field]]:
     """Yields what a run of digits can stand for, the likeliest first."""
     yield "year", lambda moment: f"{moment.year:04}"
     yield "year month day", lambda moment: f"{moment:%Y%m%d}"
+    yield "year month day", lambda moment: f"{moment:%d%m%Y}" if dayfirst else f"{moment:%m%d%Y}"
+    yield "year month day", lambda moment: f"{moment:%m%d%Y}" if dayfirst else f"{moment:%d%m%Y}"
+    yield "year month day hour minute second", lambda moment: f"{moment:%Y%m%d%H%M%S}"
     yield "year month day", lambda moment: str((moment.replace(tzinfo=None) - datetime(1899, 12, 30)).days)
     for part in ("day", "month") if dayfirst else ("month", "day"):
         yield from ((part, _numeric(part, pad)) for pad in (padded, not padded))
