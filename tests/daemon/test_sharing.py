@@ -74,7 +74,7 @@ def test_a_run_waits_for_its_turn_in_the_workspace(home, work):
 
 def test_a_turn_lapses_unless_it_is_renewed(home):
     database = home("first", worker_timeout=2)._storage.database
-    turns = Turns(database, 0.5)
+    turns = Turns(database, 0.5, on_take=lambda workspace: None)
     assert turns.take("/w", "r-1") == 1 and turns.take("/w", "r-2") is None
     assert wait_for(lambda: turns.take("/w", "r-2")) == 2
     assert not turns.renew("/w", 1)

@@ -18,7 +18,7 @@ from PIL import Image
 
 from babyagi_local import CACHE
 from babyagi_loop.errors import SetupError, UsageError
-from babyagi_loop.models import hub, local
+from babyagi_loop.models import convert, hub, local
 from babyagi_loop.models.engine import Engine
 from babyagi_loop.models.opening import Choice, describe, fetch, open_model
 from babyagi_loop.models.protocol import Message, Request
@@ -197,6 +197,7 @@ def test_an_architecture_that_cannot_be_converted_runs_through_transformers(tmp_
     (repo / "config.json").write_text(json.dumps(config))
     monkeypatch.setattr(hub, "listing", lambda name: (None, [file.name for file in repo.iterdir()]))
     monkeypatch.setattr(hub, "download", lambda name, files, **_: [repo / file for file in files])
+    monkeypatch.delitem(convert.ARCHITECTURES, "granite")
     said, choice = [], Choice("some/granite", 512, 1)
     fetch(choice, tmp_path, said.append, None)
     monkeypatch.setattr(hub, "listing", pytest.fail)

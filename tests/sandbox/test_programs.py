@@ -19,7 +19,7 @@ def test_a_program_runs_as_main_with_its_globals(run, folder, monkeypatch):
     code = """
 import helper, random, subprocess, sys, time
 print(__name__, results, repr(today()), helper.VALUE, time.strftime('%z'), sys.flags.hash_randomization, 'é€')
-subprocess.run(['python', '-c', 'import bs4; print(1)'])
+subprocess.run(['python', '-P', '-c', 'import bs4; print(1)'])
 print('aside', file=sys.stderr)
 exit(0)
 """
