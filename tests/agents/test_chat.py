@@ -22,6 +22,7 @@ export FIRST_TASK=What is 6*7?
 """
 
 
+@pytest.mark.slow
 def test_a_follow_up_keeps_its_context_in_a_later_session_and_replays_only_there(make_agent, work):
     write(work, {"sales.csv": SALES})
     first = make_agent(py(TOTAL % "")).chat(QUESTION)

@@ -40,6 +40,7 @@ def test_a_step_that_names_no_input_goes_on_with_what_was_written(make_agent, wo
     assert files == shown and "Already done" not in prompt
 
 
+@pytest.mark.slow
 def test_a_question_about_what_a_step_did_sees_that_step_and_its_input(make_agent, work):
     files, prompt = last_step(make_agent, work, COPY, FILTER, "Tell me how many rows were left out")
     assert files == ["late.csv", "all.csv"] and f"Already done: {FILTER}" in prompt

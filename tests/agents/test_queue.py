@@ -124,6 +124,7 @@ def test_an_objective_that_its_first_task_answers_gets_no_other(make_agent):
     assert "agree" in result.reason
 
 
+@pytest.mark.slow
 def test_steps_run_in_order_and_all_of_them_replay(make_agent, work):
     result = make_agent(by_task(STEP_PROGRAMS)).run(STEPS)
     assert (result.status, result.answer, result.changed_files) == ("done", "10", ("m.txt", "n.txt"))

@@ -110,6 +110,7 @@ def test_a_seed_gives_the_same_bytes_in_another_process_and_another_seed_gives_o
 
 
 @each_half
+@pytest.mark.slow
 def test_a_half_has_enough_jobs_in_cluttered_folders_and_a_fifth_in_other_languages(name):
     count = len({task["id"] for task in built(name)})
     foreign = sum(task["language"] != "en" for task in built(name))

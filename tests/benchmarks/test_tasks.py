@@ -188,6 +188,7 @@ def test_doing_nothing_or_repeating_the_objective_is_wrong(tmp_path, name, seed)
 
 
 @each_set
+@pytest.mark.slow
 def test_the_command_prints_the_same_tasks_in_another_process(tmp_path, name):
     command = [sys.executable, "-m", "benchmarks.chores", name, "--seed", "1"]
     with (tmp_path / "tasks").open("w") as output:

@@ -115,6 +115,7 @@ def test_a_path_outside_the_workspace_gets_a_hint(make_agent, tmp_path):
     ],
     ids=["prints an error", "never reads its input", "never writes its output"],
 )
+@pytest.mark.slow
 def test_a_clean_exit_is_no_evidence(make_agent, objective, code):
     agent = make_agent(py(code))
     assert agent.run(objective).status == "failed" and learned(agent) == []
@@ -128,6 +129,7 @@ def test_a_clean_exit_is_no_evidence(make_agent, objective, code):
         ("Add up the first 15 odd numbers", "sum(n for n in range(15) if n % 2)", "sum(2 * n + 1 for n in range(15))"),
     ],
 )
+@pytest.mark.slow
 def test_programs_that_share_a_slip_in_a_range_confirm_nothing(make_agent, objective, wrong, right):
     assert make_agent(py(f"print({wrong})")).run(objective).status == "unconfirmed"
     assert make_agent(py(f"print({right})")).run(objective).status == "done"
@@ -163,6 +165,7 @@ def test_a_check_that_never_passes_fails_the_run_though_programs_agree(make_agen
     assert result.status == "failed" and "check" in result.reason and not (work / "m.txt").exists()
 
 
+@pytest.mark.slow
 def test_the_user_can_vouch_for_a_result_which_then_replays(make_agent, work):
     agent = make_agent(wavering())
     run = agent.run(SUM_TASK).run
@@ -172,6 +175,7 @@ def test_the_user_can_vouch_for_a_result_which_then_replays(make_agent, work):
     assert make_agent(never).run(SUM_TASK).answer == "3"
 
 
+@pytest.mark.slow
 def test_a_stronger_model_takes_over_only_when_needed_and_what_it_solves_is_remembered(make_agent, work):
     assert make_agent(py("print(7 * 7 + 4)"), strong_model=ScriptedModel(never)).run("What is 7*7+4?").status == "done"
     agent = make_agent(py("1 / 0"), strong_model=ScriptedModel(py(SUM), name="large"))
@@ -186,11 +190,13 @@ def test_a_stronger_model_takes_over_only_when_needed_and_what_it_solves_is_reme
     assert any(SUM in prompt for prompt in small.model.prompts)
 
 
+@pytest.mark.slow
 def test_a_failing_stronger_model_does_not_cost_the_small_ones_result(make_agent):
     result = make_agent(wavering(), strong_model=ScriptedModel(py("1 / 0"))).run(SUM_TASK)
     assert (result.status, result.answer) == ("unconfirmed", "42")
 
 
+@pytest.mark.slow
 def test_a_result_with_a_page_unread_is_done_neither_by_agreement_nor_by_replay(make_agent, work):
     skipping = (
         f'if len(read_lines("n.txt")) == 2:\n    sys.audit("babyagi.unread", "n.txt", "page 2 is a scan", "")\n{SUM}'

@@ -25,6 +25,7 @@ TASK = "Work on n.txt"
         ("import multiprocessing\nprint(multiprocessing.Pool(1).map(abs, [-1]))", ""),
     ],
 )
+@pytest.mark.slow
 def test_a_command_must_end_and_succeed(inspector, work, code, said):
     write(work, {"n.txt": "5\n7\n"})
     objections = inspector.objections(TASK, f"import subprocess\n{code}")

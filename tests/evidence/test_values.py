@@ -40,6 +40,7 @@ def sales(regions="north south north south", amounts="10 20 5 1", days="2024-03-
     ],
     ids=range(13),
 )
+@pytest.mark.slow
 def test_a_table_that_is_written_otherwise_is_noticed(inspector, work, code, after, said, needs_history):
     write(work, {"sales.csv": sales()})
     known = inspector.confirm(TASK, code)

@@ -95,6 +95,7 @@ def test_a_short_row_does_not_hide_a_long_one(tmp_path):
 
 
 @pytest.mark.parametrize("seed", [*range(30), 82])
+@pytest.mark.slow
 def test_both_ways_of_reading_agree(tmp_path, monkeypatch, seed):
     (path := tmp_path / "t.csv").write_bytes(random_file(seed))
     quick = outcome(path)

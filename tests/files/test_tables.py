@@ -304,6 +304,7 @@ RECORDS = st.lists(
     spelling=st.sampled_from(["%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y"]),
     title=st.sampled_from(["", "Report\n\n", "# a note\n", "Sales, spring\n"]),
 )
+@pytest.mark.slow
 def test_any_table_survives_any_way_of_saving_and_a_round_trip(
     tmp_path_factory, records, separator, marks, spelling, title
 ):

@@ -92,6 +92,7 @@ def test_a_replay_names_a_new_kind_of_file_that_is_no_input(make_agent, work):
     assert (result.status, result.answer) == ("done", "35") and "passed over data/readme.md" in result.reason
 
 
+@pytest.mark.slow
 def test_an_empty_inbox_beside_another_input_is_not_nothing_new(make_agent, work):
     objective = "Add up the numbers in n.txt and in the files of inbox/"
     fragile = 'first, *rest = list_files("inbox")\nprint(sum(int(read_text(f)) for f in ["n.txt", first, *rest]))'
@@ -141,6 +142,7 @@ def gold(prices):
     return [gold_price]
 
 
+@pytest.mark.slow
 def test_a_fallback_for_a_failed_tool_is_not_done(make_agent, stored):
     prices, code = [10], "try:\n    price = gold_price()\nexcept Exception:\n    price = 3 + 4\nprint(price)"
     agent = make_agent(py(code), tools=gold(prices))

@@ -160,6 +160,7 @@ def test_a_one_shot_that_another_process_adds_and_indexes_is_found_by_the_next_r
     assert "shipping" in heard(agent, "Recalled")[0].similarities
 
 
+@pytest.mark.slow
 def test_a_named_memory_is_kept_apart(make_agent, work, monkeypatch):
     monkeypatch.setattr(wiring, "open_embedder", lambda *arguments: Letters())
     write(work, {"n.txt": "1\n2\n"})

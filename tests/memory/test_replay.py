@@ -45,6 +45,7 @@ print(*{{"chromadb", "onnxruntime", "llama_cpp", "openai"}} & sys.modules.keys()
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["done", "10", "True", "0"]
 
 
+@pytest.mark.slow
 def test_only_the_same_request_replays(taught, make_agent, work, tmp_path):
     write(work, {"m.txt": "1\n"})
     write(tmp_path, {"other/n.txt": "1\n"})
@@ -63,6 +64,7 @@ def test_only_the_same_request_replays(taught, make_agent, work, tmp_path):
     assert replayed_code(make_agent(never)) == SUM
 
 
+@pytest.mark.slow
 def test_new_rows_and_values_replay_and_a_changed_column_is_repaired(make_agent, work):
     write(work, {"trips.csv": FARES})
     agent = make_agent(py(TOTAL))
@@ -163,6 +165,7 @@ def test_near_duplicates_share_a_one_shot_and_each_replays_its_own_program(taugh
         ("How many lines has trips.csv today?", f'print(len(read_lines("trips.csv")), "{date.today()}")', "date"),
     ],
 )
+@pytest.mark.slow
 def test_a_program_that_holds_a_value_of_the_day_is_an_example_only(make_agent, work, objective, code, why):
     write(work, {"trips.csv": FARES})
     agent = make_agent(py(code))
@@ -179,6 +182,7 @@ def test_a_value_that_the_objective_names_may_be_held(make_agent, work):
     assert [(result.answer, result.replayed) for result in results] == [("15", False), ("15", True)]
 
 
+@pytest.mark.slow
 def test_a_program_that_holds_an_earlier_tasks_answer_does_not_replay(make_agent, work):
     write(work, {"n.txt": "5\n7\n30\n"})
     agent = make_agent(by_task({"sum of the numbers": SUM, "double that": "print(42 * 2)"}))

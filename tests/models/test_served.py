@@ -142,6 +142,7 @@ def test_a_fault_is_named_with_its_cure(server, reply, error, words, tries):
     assert len(server.asked) == tries
 
 
+@pytest.mark.slow
 def test_a_stopped_ollama_and_a_model_not_pulled_name_their_commands(server):
     with pytest.raises(SetupError, match="ollama pull m"):
         server.model(name="ollama:m")

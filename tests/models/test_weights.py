@@ -294,12 +294,14 @@ def test_a_gguf_is_named_by_file_or_picked_with_all_its_parts(server):
     "change",
     [{"model_type": "gemma"}, {"model_type": "smollm3", "no_rope_layers": [0]}, {"rope_scaling": {"type": "yarn"}}],
 )
+@pytest.mark.slow
 def test_an_unsupported_model_is_refused_before_its_weights_are_fetched(server, tmp_path, change):
     server.repos = {"o/r": published(tmp_path / "model", **change)}
     assert "Name a GGUF" in server.start("o/r").error
     assert not [path for path in server.asked if path.endswith(".safetensors")]
 
 
+@pytest.mark.slow
 def test_a_failed_download_says_what_really_happened(server):
     server.repos = {"o/closed": 403, "o/open": {}}
     assert "answered 403" in server.start("o/closed/m.gguf").error

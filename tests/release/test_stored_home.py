@@ -100,6 +100,7 @@ def test_a_recipe_rolls_back_to_its_first_version(stored, open_home):
         ("rewrite", {"plan.txt": "old plan\n"}, {"plan.txt": "OLD PLAN\n"}, "unconfirmed"),
     ],
 )
+@pytest.mark.slow
 def test_held_changes_are_applied_and_can_be_undone(stored, open_home, case, before, after, status):
     agent, (run, _, workspace) = open_home(), stored.case(case)
     assert read(workspace) == before and "-old plan" in agent.diff(run)
@@ -125,6 +126,7 @@ def test_an_undone_run_stays_undone_and_keeps_what_it_wrote(stored, open_home):
 @pytest.mark.parametrize(
     ("case", "written"), [("stopped", "abc"), ("interrupted", "abc"), ("killed", "abc"), ("steered", "ac")]
 )
+@pytest.mark.slow
 def test_a_stopped_run_goes_on_after_its_finished_step(stored, open_home, case, written):
     run, _, workspace = stored.case(case)
     result = open_home(by_task(LATER_STEPS)).resume(run, max_tasks=5)
@@ -170,6 +172,7 @@ def test_the_chat_the_note_the_one_shots_and_the_overrides_are_used(stored, open
     assert [task.status for task in split.tasks] == ["done", "queued"]  # agents/propagation.toml has split_from = 2.
 
 
+@pytest.mark.slow
 def test_copies_of_all_the_shipped_files_still_serve_as_overrides(stored, open_home):
     shipped = read(STORED / "shipped")
     write(stored.home, {name: f"[{name}]\n" * name.endswith(".j2") + text for name, text in shipped.items()})

@@ -30,7 +30,7 @@ from babyagi_loop.workspace import Journal, View, Workspace
 
 MODULES = (csv, glob, json, os, re, shutil, sqlite3, subprocess, tarfile, zipfile, openpyxl)
 GLOBALS = {module.__name__: module for module in MODULES} | {"pd": pd, "Path": Path, "Image": Image}
-GLOBALS |= {name: getattr(helpers, name) for name in helpers.__all__}
+GLOBALS |= {name: getattr(helpers, name) for name in helpers.MODULES}
 
 
 class Desk:

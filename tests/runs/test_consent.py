@@ -164,6 +164,7 @@ def test_the_ticks_that_a_waiting_run_held_up_become_one_after_it(make_agent, wo
 
 
 @pytest.mark.parametrize("recorded", [True, False], ids=["with a permission", "as the first release stored it"])
+@pytest.mark.slow
 def test_a_replay_deletes_what_it_is_there_to_delete(make_agent, work, recorded):
     put(work, {"cache/a.tmp": "a", "cache/keep.txt": "mine"})
     agent = make_agent(py(CLEAN), ask=never)
@@ -178,6 +179,7 @@ def test_a_replay_deletes_what_it_is_there_to_delete(make_agent, work, recorded)
     assert (again.status, again.replayed, contents(work)) == ("done", True, {"cache/keep.txt": b"mine"})
 
 
+@pytest.mark.slow
 def test_one_steps_permission_is_not_anothers(make_agent, work):
     put(work, {"cache/a.tmp": "a", "cache/b.txt": "1\n2\n"})
     counting = 'import os\nprint(len(read_lines("cache/b.txt")))\nos.remove("cache/b.txt")'

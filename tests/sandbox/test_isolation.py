@@ -118,6 +118,7 @@ def test_a_wordy_program_still_yields_its_traceback(run, cap):
 # Tools
 
 
+@pytest.mark.slow
 def test_tools_are_bare_functions_and_waiting_for_one_is_free(run):
     def refuse(args, kwargs):
         raise ToolError("not allowed")

@@ -157,6 +157,7 @@ def test_tasks_that_a_program_adds_run_after_it_and_are_found_anew_by_the_next_r
 
 
 @pytest.mark.parametrize("kept", [True, False])
+@pytest.mark.slow
 def test_the_shell_runs_in_the_sandbox_which_a_setting_keeps_across_steps(make_agent, kept):
     programs = {"mark": 'print(shell("echo 5 | tee /tmp/mark"))', "count": 'print(shell("cat /tmp/mark || echo none"))'}
     agent = make_agent(by_task({f"shell to {key}": code for key, code in programs.items()}), sandbox_keep_alive=kept)

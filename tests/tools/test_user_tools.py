@@ -285,6 +285,7 @@ def test_a_servers_tools_are_like_any_other(config):
         price("A7")
 
 
+@pytest.mark.slow
 def test_servers_that_do_not_start_are_named_and_skipped(home):
     marker, notices = uuid.uuid4().hex, []
     with socket.socket() as unheard:
@@ -306,6 +307,7 @@ def test_servers_that_do_not_start_are_named_and_skipped(home):
     assert [reason for reason, notice in zip(reasons, notices, strict=True) if reason not in notice] == []
 
 
+@pytest.mark.slow
 def test_a_silent_server_is_given_up_and_ended(home):
     marker, notices = uuid.uuid4().hex, []
     config = configure(home, silent={"command": "sh", "args": ["-c", "trap '' TERM; sleep 60; :", marker]})

@@ -65,6 +65,7 @@ def test_loopback_is_refused_by_default_even_where_the_search_engine_lives(site)
 
 
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"], ids=["head", "body"])
+@pytest.mark.slow
 def test_the_deadline_ends_a_call_to_a_server_that_drips(site, start):
     hung_up = threading.Event()
 

@@ -20,6 +20,7 @@ def stranger(served):
         yield client
 
 
+@pytest.mark.slow
 def test_without_the_token_every_path_of_the_api_answers_401(served, stranger):
     paths = served.api.get("/openapi.json").json()["paths"]
     routes = [(method, re.sub("{.*?}", "x", path)) for path, methods in paths.items() for method in methods]

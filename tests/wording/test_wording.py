@@ -85,6 +85,7 @@ def test_a_right_program_is_confirmed_with_no_tool_on_offer(make_agent, objectiv
         ("In farm.db, which field has produced the most across all harvests?", "sqlite-join-top"),
     ],
 )
+@pytest.mark.slow
 def test_an_example_of_the_same_operation_is_among_the_first_two(make_agent, objective, starter):
     recalled = []
     make_agent("No.", on_event=lambda event: recalled.extend(getattr(event, "similarities", ()))).run(objective)

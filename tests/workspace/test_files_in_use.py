@@ -77,6 +77,7 @@ ORDER = f"{CONNECT}db.execute('INSERT INTO orders VALUES (10)')\n"
 @modes
 @pytest.mark.parametrize("overlay", [True, False])
 @pytest.mark.parametrize("state", ["open", "killed", "closed"])
+@pytest.mark.slow
 def test_reading_a_database_sees_every_commit_and_is_no_change(sandbox, tmp_path, other, mode, overlay, state):
     site = SandboxedSite(tmp_path, sandbox, overlay=overlay)
     shop = other(site).open_shop(mode)
@@ -93,6 +94,7 @@ def test_reading_a_database_sees_every_commit_and_is_no_change(sandbox, tmp_path
 
 @modes
 @pytest.mark.parametrize("overlay", [True, False])
+@pytest.mark.slow
 def test_a_write_to_an_open_database_reaches_its_other_user_and_is_undone(sandbox, tmp_path, other, mode, overlay):
     site = SandboxedSite(tmp_path, sandbox, overlay=overlay)
     shop = other(site).open_shop(mode)

@@ -46,6 +46,7 @@ def directly(folder, script, setup=SETUP):
         "shell('mkdir e; cd d; mv -t ../e big')",
     ],
 )
+@pytest.mark.slow
 def test_a_file_larger_than_the_disk_limit_is_moved_read_and_moved_back(sandbox, tmp_path, script):
     site = SandboxedSite(tmp_path, sandbox, BIG, disk_mb=20)
     inode, read = (site.root / "d/big").stat().st_ino, "print(open('e/big').read(5), shell('head -c 5 e/big'))"

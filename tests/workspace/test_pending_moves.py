@@ -66,6 +66,7 @@ DATABASE = "import sqlite3; db = sqlite3.connect(':memory:'); os.rename('old.db'
         (CHILD, "child.stdin.close() or child.stdout.read() == b'a\\n'"),
     ],
 )
+@pytest.mark.slow
 def test_whatever_looks_sees_the_move(sandbox, tmp_path, before, question):
     site = SandboxedSite(tmp_path, sandbox, f"{SETUP}; ln -s a to-a; echo '<x/>' > x.xml")
     with closing(sqlite3.connect(site.root / "old.db")) as database:

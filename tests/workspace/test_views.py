@@ -212,6 +212,7 @@ def test_the_home_may_lie_inside_the_workspace_or_around_it(tmp_path, overlay):
         ("mkdir -p $(yes d | head -n 101 | tr '\\n' /)", "deeper than 100 folders"),
     ],
 )
+@pytest.mark.slow
 def test_what_the_host_would_trust_or_follow_is_refused(tmp_path, overlay, script, reason):
     site = Site(tmp_path, "mkdir .git env code; touch .git/config .env env/pyvenv.cfg", overlay, protected=["code"])
     before = tree(site.root)

@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 
 from . import documents
 from .encoding import decode
-from .tables.sources import JSON_LINES, WORKBOOK_SUFFIXES
+from .paths import JSON_LINES, WORKBOOK_SUFFIXES
 
 _BY_SUFFIX = {
     "table": (".csv", ".tsv", ".tab", ".psv"),

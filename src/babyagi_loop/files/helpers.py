@@ -1,21 +1,36 @@
-"""The file functions that every program has, for the chores that a small model gets subtly wrong."""
+"""The file functions that every program has, for the chores that a small model gets subtly wrong.
 
-from .listing import list_files
-from .reading import read_json, read_lines, read_text
-from .tables.reading import read_table
-from .tables.writing import write_table
-from .writing import append_line, write_json, write_lines, write_text, write_zip
+Each is imported when it is first used: importing them all takes longer than a small program runs.
+"""
 
-__all__ = [
-    "append_line",
-    "list_files",
-    "read_json",
-    "read_lines",
-    "read_table",
-    "read_text",
-    "write_json",
-    "write_lines",
-    "write_table",
-    "write_text",
-    "write_zip",
-]
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+MODULES = {
+    "list_files": "listing",
+    **dict.fromkeys(("read_json", "read_lines", "read_text"), "reading"),
+    **dict.fromkeys(("append_line", "write_json", "write_lines", "write_text", "write_zip"), "writing"),
+    "read_table": "tables.reading",
+    "write_table": "tables.writing",
+}
+
+
+def load(name: str) -> Callable[..., Any]:
+    function: Callable[..., Any] = getattr(import_module(f".{MODULES[name]}", __package__), name)
+    return function
+
+
+def for_program(code: str) -> dict[str, Callable[..., Any]]:
+    """Returns all the functions by name. One that the code does not name is loaded only if it is called."""
+    return {name: load(name) if name in code else _deferred(name) for name in MODULES}
+
+
+def _deferred(name: str) -> Callable[..., Any]:
+    return lambda *arguments, **options: load(name)(*arguments, **options)
+
+
+def __getattr__(name: str) -> Callable[..., Any]:
+    if name not in MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return load(name)

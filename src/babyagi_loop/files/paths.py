@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xls", ".xlsb", ".ods")
+JSON_LINES = (".jsonl", ".ndjson")
+
 
 def suffix(path: str | Path) -> str:
     return Path(path).suffix.lower()

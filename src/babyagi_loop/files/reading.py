@@ -7,7 +7,7 @@ from typing import Any
 from . import documents
 from .encoding import decode
 from .formats import format_of, why_not_text
-from .paths import suffix
+from .paths import JSON_LINES, suffix
 
 
 class NotText(UnicodeDecodeError):
@@ -37,6 +37,6 @@ def read_lines(path: str | Path) -> list[str]:
 
 
 def read_json(path: str | Path) -> Any:
-    if suffix(path) in (".jsonl", ".ndjson"):
+    if suffix(path) in JSON_LINES:
         return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
     return json.loads(read_text(path))

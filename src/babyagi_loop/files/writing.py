@@ -9,11 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .editing.archive import add_to_zip
 from .editing.json_text import patch_json, patch_json_lines
 from .editing.text import append, existing_text, rewriting, save, with_line_ends
 from .encoding import Decoded
-from .paths import suffix, with_folder
+from .paths import JSON_LINES, suffix, with_folder
 
 _NOT_TEXT = (".pdf", ".png", ".jpg", ".zip", ".xlsx")
 _NOT_TEXT_IF_PRESENT = (".xlsm", ".xlsb", ".ods", ".docx", ".pptx", ".odt")
@@ -63,7 +62,7 @@ def write_json(path: str | Path, value: Any) -> None:
                 return
         value = json.loads(value.to_json(orient="records" if value.ndim == 2 else "index", date_format="iso"))
     old = _old_text(path)
-    one_a_line = suffix(path) in (".jsonl", ".ndjson") and isinstance(value, list | tuple)
+    one_a_line = suffix(path) in JSON_LINES and isinstance(value, list | tuple)
     with suppress(json.JSONDecodeError):
         if not one_a_line:
             text = patch_json(old.text, value)
@@ -80,6 +79,8 @@ def write_json(path: str | Path, value: Any) -> None:
 
 def write_zip(path: str | Path, files: Iterable[str | Path] | str | Path) -> None:
     """Packs files, and folders with all that they hold. An archive that exists keeps its other members."""
+    from .editing.archive import add_to_zip
+
     members: list[Path] = []
     for item in map(Path, [files] if isinstance(files, str | Path) else files):
         members += sorted(inner for inner in item.rglob("*") if inner.is_file()) if item.is_dir() else [item]

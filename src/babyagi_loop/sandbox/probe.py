@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from .channel import GUEST_CODE, StartError
@@ -39,7 +40,9 @@ def compile_guest() -> None:
     """The guest is mounted read-only, so only the host can save it from being compiled for every program."""
     for package in GUEST_CODE.values():
         for source in package.rglob("*.py"):
-            SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+            compiled = Path(cache_from_source(str(source)))
+            if not compiled.exists() or compiled.stat().st_mtime_ns < source.stat().st_ctime_ns:
+                SourceFileLoader(source.stem, str(source)).get_code(source.stem)
 
 
 def supports_overlay(run: Callable[[Job], Outcome], folder: Path) -> bool:

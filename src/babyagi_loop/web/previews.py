@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 
 from ..api.outputs import Outputs
 from ..errors import UsageError
-from ..files.tables.sources import WORKBOOK_SUFFIXES
+from ..files.paths import WORKBOOK_SUFFIXES
 from . import tables
 from .helper_process import HelperProcess
 

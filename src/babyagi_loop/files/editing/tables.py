@@ -12,10 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..encoding import Decoded
-from ..paths import suffix
+from ..paths import JSON_LINES, suffix
 from ..tables.layout import Reason, TableError
 from ..tables.reading import Located, locate
-from ..tables.sources import JSON_LINES, parse_json
+from ..tables.sources import parse_json
 from .book import Book
 from .delimited import patch_delimited
 from .json_table import new_records, record_lists

@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
-from ..paths import suffix
+from ..paths import WORKBOOK_SUFFIXES, suffix
 from .layout import TableError
-from .sources import WORKBOOK_SUFFIXES
 from .unsure import Ambiguous
 from .writing import write_table
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..encoding import Decoded, decode
+from ..paths import JSON_LINES, WORKBOOK_SUFFIXES
 from .cells import kind_of
 from .delimited import NO_SEPARATOR, delimited_rows
 from .grid import Grid, Row, TableError, check_size
@@ -20,8 +21,6 @@ from .workbooks import SIGNATURES, as_cell, open_workbook
 __all__ = ["delimited_rows"]
 
 MAX_BYTES = 200_000_000
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xls", ".xlsb", ".ods")
-JSON_LINES = (".jsonl", ".ndjson")
 _PAGES = (".html", ".htm", ".xhtml")
 
 

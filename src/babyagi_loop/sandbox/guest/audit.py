@@ -161,7 +161,7 @@ class Audit:
                     return
             if event == "os.rename" and (name := relative(args[1], args[3])):
                 self._sweeps.write(name, False)
-            if event == "os.listdir" and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+            if event == "os.listdir" and sys._getframe(2).f_code.co_filename.startswith("<frozen importlib"):
                 return
             if event == "sqlite3.connect":
                 path = _database(path)

@@ -129,11 +129,13 @@ def _main_module(job: dict[str, Any], tools: Tools) -> dict[str, Any]:
         today=today,
         ToolError=ToolError,
     )
-    # Importing the helpers takes longer than a small program, so only one that names a helper pays for it.
-    if any(prefix in job["code"] for prefix in ("read_", "write_", "query_", "append_line", "list_files")):
+    # Even the list of helpers imports `typing`, so only a program that names one pays for it.
+    if any(prefix in job["code"] for prefix in ("read_", "write_", "append_line", "list_files")):
         from ...files import helpers
 
-        vars(module).update({name: getattr(helpers, name) for name in helpers.__all__ if name not in job["tools"]})
+        vars(module).update(
+            {name: helper for name, helper in helpers.for_program(job["code"]).items() if name not in job["tools"]}
+        )
     return vars(module)
 
 
