@@ -227,7 +227,7 @@ def perform(step: str, rebuild: bool) -> None:
 
 def confirm(building: bool, yes: bool) -> None:
     plan = [f"First start. This goes into {CACHE}, and the models into Hugging Face's cache:"]
-    plan.append("  - a private Python environment: about 800 MB, one or two minutes")
+    plan.append("  - a private Python environment: about 1.3 GB, two or three minutes")
     if building:
         plan.append("  - llama.cpp, compiled for this machine: an 80 MB download, about 8 minutes on two cores")
     plan.append("  - when first needed, the embedding model all-MiniLM-L6-v2: 90 MB")

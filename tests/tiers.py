@@ -53,7 +53,9 @@ def pytest_xdist_auto_num_workers(config):
     paths = {argument.partition("::")[0] for argument in config.args}
     if config.getoption("capture") == "no" or (len(paths) == 1 and paths.pop().endswith(".py")):
         return 0
-    return min(MOST_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else cores())
+    processors = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else cores()
+    # Slow tests spend a fifth of their time waiting, which one more worker fills.
+    return min(MOST_WORKERS, processors + (not config.getoption("quick")))
 
 
 # Before pytest's own, so that `-m slow` sees the markers that are added here.

@@ -1,19 +1,7 @@
 """Print one set of the chores as JSON lines."""
 
-import argparse
-import json
-
 from benchmarks.chores import NAMES, build
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.chores", description=__doc__)
-    parser.add_argument("name", choices=NAMES)
-    parser.add_argument("--seed", type=int, default=0, help="another seed keeps the objectives and changes the data")
-    arguments = parser.parse_args()
-    for task in build(arguments.name, arguments.seed):
-        print(json.dumps(task))
-
+from benchmarks.printing import print_tasks
 
 if __name__ == "__main__":
-    main()
+    print_tasks("benchmarks.chores", __doc__, NAMES, build)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..files.tables.sources import MAX_BYTES
 from ..programs.filters import Filters, fold_name, read_filters
 from ..programs.trials import Trial
 from ..wording.brief import Brief
@@ -65,14 +66,17 @@ def _read_files(trial: Trial, before: View, filters: Filters) -> dict[str, Conte
     if filters.reads_contents and (filters.comparisons or filters.adds_up or filters.groups or filters.compares_clock):
         for path in sorted(outcome.read | outcome.tables.keys()):
             if (source := before.resolve(path)) and source.is_file():
-                files[path] = _as_reported(trial, path, filters) or contents_of(source, path, filters)
+                # Looking for groups that are spelled in two ways costs more than the program on a file that large.
+                scans = filters.groups and source.stat().st_size <= MAX_BYTES
+                reported = None if scans else _as_reported(trial, path, filters)
+                files[path] = reported or contents_of(source, path, filters)
     return files
 
 
 def _as_reported(trial: Trial, path: str, filters: Filters) -> Contents | None:
     """Returns what `read_table` said of a table, if that settles everything. It spares reading the file again."""
     match trial.outcome.tables.get(path):
-        case {"rows": int(rows), "columns": dict(columns)} if not filters.groups:
+        case {"rows": int(rows), "columns": dict(columns)}:
             used = {name: facts for name, facts in columns.items() if fold_name(name) in filters.names}
             is_full = all(isinstance(facts, dict) and facts.get("filled") == rows for facts in used.values())
             if is_full and all(fold_name(str(each.value)) in map(fold_name, columns) for each in filters.values):
