@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..runs.places import SHARED
+from ..runs.undo_data import DAY
 from ..settings import Settings
 from ..store.database import Database
 from ..store.retention import BATCH, Retention
@@ -13,7 +14,6 @@ from ..workspace import disk
 
 log = logging.getLogger(__name__)
 
-DAY = 86400
 _SETTLED_SECONDS = 600
 """A run's folder is made a moment before its row."""
 
